@@ -1,0 +1,10 @@
+/* The commands. Every rank runs `run`; the others are rank 0's alone. */
+#pragma once
+
+#include "app/options.h"
+#include "app/run/ranks.h"
+
+ss_status ss_command_run(const ss_ranks *ranks, const ss_options *options, ss_error *err);
+ss_status ss_command_plan(const ss_options *options, ss_error *err);
+ss_status ss_command_show(const ss_options *options, ss_error *err);
+ss_status ss_command_help(const ss_options *options, ss_error *err);

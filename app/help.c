@@ -1,0 +1,86 @@
+/* Help, and the docs' reference tables, from the parameter and array tables. */
+#include "app/commands.h"
+
+#include "app/workloads/workloads.h"
+#include "io/job/job.h"
+
+#include <string.h>
+
+static const char usage[] =
+    "sigsweep runs signal simulations on GPUs or CPUs: one job file in, one HDF5 file out.\n"
+    "\n"
+    "  sigsweep run JOB.cfg       run the job, alone or under mpirun, and print its result table\n"
+    "    -o FILE                  the result file (default: JOB.h5 in the working directory)\n"
+    "    --set NAME=VALUE         override a parameter, and take it out of the sweep\n"
+    "    --device auto|gpu|cpu    auto takes a GPU if there is one, and says which it took\n"
+    "    --overwrite              replace an existing result file\n"
+    "    --single-writer          only rank 0 writes to the file\n"
+    "    --quiet                  no progress on stderr\n"
+    "  sigsweep plan JOB.cfg      check the job and say what it needs; takes --set\n"
+    "  sigsweep show FILE.h5      progress and the result table\n"
+    "    --csv, --json            every row and column of the table\n"
+    "    --job                    the job that made the file\n"
+    "  sigsweep help [TOPIC]      parameters and outputs; --markdown prints them as tables\n"
+    "  sigsweep --version\n"
+    "\n"
+    "Exit codes: 0 complete; 1 failed while running; 2 bad usage or input, nothing written.\n"
+    "\n"
+    "Topics:\n"
+    "  job        what a job file sets outside its workload\n";
+
+static void print_params(const ss_param *params, bool markdown)
+{
+    puts(markdown ? "| Parameter | Default | Takes | Meaning |\n|---|---|---|---|" : "Parameters:");
+    for (const ss_param *p = params; p->name; p++) {
+        const char *fallback = p->fallback ? p->fallback : "";
+        if (markdown)
+            printf("| `%s` | %s | ", p->name, fallback);
+        else
+            printf("  %s%s%s  (", p->name, p->fallback ? " = " : "", fallback);
+        ss_param_print_domain(stdout, p);
+        printf("%s%s%s%s\n", p->fixed ? "; not swept" : "", markdown ? " | " : ")\n      ", p->help,
+               markdown ? " |" : "");
+    }
+}
+
+static void print_arrays(const ss_workload *workload, bool markdown)
+{
+    puts(markdown ? "\n| Output | Units | Meaning |\n|---|---|---|"
+                  : "\nOutputs, without their first axis, `point`:");
+    for (const ss_array *array = workload->arrays; array->name; array++) {
+        printf("%s%s", markdown ? "| `" : "  ", array->name);
+        for (int i = 0; array->role != SS_ARRAY_SCALE && i < array->rank; i++)
+            printf("%s%s%s", i ? ", " : "[", workload->axes[array->axes[i]],
+                   i + 1 == array->rank ? "]" : "");
+        const bool has_unit = strcmp(array->units, "1") != 0;
+        if (markdown)
+            printf("` | %s | %s |\n", has_unit ? array->units : "", array->long_name);
+        else
+            printf(": %s%s%s\n", array->long_name, has_unit ? "; in " : "",
+                   has_unit ? array->units : "");
+    }
+}
+
+ss_status ss_command_help(const ss_options *options, ss_error *err)
+{
+    const bool markdown = options->form == SS_FORM_MARKDOWN;
+    if (!options->subject) {
+        fputs(usage, stdout);
+        for (const ss_workload *const *workload = ss_workloads; *workload; workload++)
+            printf("  %-10s %s\n", (*workload)->name, (*workload)->summary);
+        return SS_OK;
+    }
+    if (strcasecmp(options->subject, "job") == 0) {
+        print_params(ss_job_params, markdown);
+        return SS_OK;
+    }
+    const ss_workload *workload = ss_workload_named(options->subject);
+    if (!workload)
+        return ss_refuse(err, "no help on \"%s\"; `sigsweep help` lists the topics",
+                         options->subject);
+    if (!markdown)
+        printf("%s: %s\n\n", workload->name, workload->summary);
+    print_params(workload->params, markdown);
+    print_arrays(workload, markdown);
+    return SS_OK;
+}

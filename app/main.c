@@ -1,0 +1,44 @@
+#include "app/commands.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static ss_status dispatch(const ss_ranks *ranks, const ss_options *options, ss_error *err)
+{
+    if (options->command == SS_COMMAND_RUN)
+        return ss_command_run(ranks, options, err);
+    if (ranks->rank != 0)
+        return SS_OK;
+    switch (options->command) {
+    case SS_COMMAND_PLAN:
+        return ss_command_plan(options, err);
+    case SS_COMMAND_SHOW:
+        return ss_command_show(options, err);
+    case SS_COMMAND_HELP:
+        return ss_command_help(options, err);
+    default:
+        printf("sigsweep %s (%s)\n", SS_VERSION, SS_WITH_CUDA ? "CUDA and CPU" : "CPU only");
+        return SS_OK;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a file-size limit then shows as an error that we can name */
+    const ss_ranks ranks = ss_ranks_start();
+    ss_pool pool = {0};
+    ss_options options;
+    ss_error err;
+    ss_status status = ss_options_parse(&options, &pool, argc, argv, &err);
+    if (status == SS_OK)
+        status = dispatch(&ranks, &options, &err);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == SS_OK)
+        status = ss_fail(&err, "cannot write to standard output: %s", strerror(errno));
+    if (status != SS_OK && ranks.rank == 0)
+        fprintf(stderr, "sigsweep: %s\n", err.message);
+    ss_pool_free(&pool);
+    ss_ranks_stop(&ranks);
+    return (int)status;
+}

@@ -1,0 +1,142 @@
+#include "app/options.h"
+
+#include "core/text.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum { SET = 256, DEVICE, OVERWRITE, SINGLE_WRITER, QUIET, CSV, JSON, JOB, MARKDOWN };
+
+#define FLAG(name, code)                                                                           \
+    {                                                                                              \
+        name, no_argument, NULL, code                                                              \
+    }
+#define VALUE(name, code)                                                                          \
+    {                                                                                              \
+        name, required_argument, NULL, code                                                        \
+    }
+
+static const struct option run_flags[] = {VALUE("output", 'o'),
+                                          VALUE("set", SET),
+                                          VALUE("device", DEVICE),
+                                          FLAG("overwrite", OVERWRITE),
+                                          FLAG("single-writer", SINGLE_WRITER),
+                                          FLAG("quiet", QUIET),
+                                          FLAG("help", 'h'),
+                                          {0}};
+static const struct option plan_flags[] = {VALUE("set", SET), FLAG("help", 'h'), {0}};
+static const struct option show_flags[] = {
+    FLAG("csv", CSV), FLAG("json", JSON), FLAG("job", JOB), FLAG("help", 'h'), {0}};
+static const struct option help_flags[] = {FLAG("markdown", MARKDOWN), FLAG("help", 'h'), {0}};
+
+typedef struct {
+    const char *name;
+    ss_command command;
+    const char *short_flags;
+    const struct option *flags;
+    const char *subject; /* NULL if it needs none */
+} command;
+
+static const command commands[] = {{"run", SS_COMMAND_RUN, "-:ho:", run_flags, "a job file"},
+                                   {"plan", SS_COMMAND_PLAN, "-:h", plan_flags, "a job file"},
+                                   {"show", SS_COMMAND_SHOW, "-:h", show_flags, "a result file"},
+                                   {"help", SS_COMMAND_HELP, "-:h", help_flags, NULL},
+                                   {"--help", SS_COMMAND_HELP, "-:h", help_flags, NULL},
+                                   {"-h", SS_COMMAND_HELP, "-:h", help_flags, NULL},
+                                   {"--version", SS_COMMAND_VERSION, "-:h", help_flags + 1, NULL}};
+
+static ss_status choose_device(ss_options *options, const char *name, ss_error *err)
+{
+    static const char *const names[] = {
+        [SS_DEVICE_AUTO] = "auto", [SS_DEVICE_GPU] = "gpu", [SS_DEVICE_CPU] = "cpu"};
+    for (size_t i = 0; i < SS_COUNT(names); i++)
+        if (strcasecmp(name, names[i]) == 0) {
+            options->device = (ss_device_wish)i;
+            return SS_OK;
+        }
+    return ss_refuse(err, "--device takes auto, gpu or cpu, not \"%s\"", name);
+}
+
+static ss_status choose_form(ss_options *options, ss_form form, ss_error *err)
+{
+    if (options->form != SS_FORM_TEXT && options->form != form)
+        return ss_refuse(err, "give only one of --csv, --json and --job");
+    options->form = form;
+    return SS_OK;
+}
+
+static ss_status take_subject(ss_options *options, const char *word, ss_error *err)
+{
+    if (options->subject)
+        return ss_refuse(err, "unexpected \"%s\" after %s%s", word, options->subject,
+                         strchr(word, '=') ? "; is --set missing?" : "");
+    options->subject = word;
+    return SS_OK;
+}
+
+static ss_status take_flag(ss_options *options, int code, ss_error *err)
+{
+    options->overwrite |= code == OVERWRITE;
+    options->single_writer |= code == SINGLE_WRITER;
+    options->quiet |= code == QUIET;
+    switch (code) {
+    case 1:
+        return take_subject(options, optarg, err);
+    case 'o':
+        options->output = optarg;
+        return *optarg ? SS_OK : ss_refuse(err, "-o needs a file name");
+    case SET:
+        options->overrides[options->override_count++] = optarg;
+        return SS_OK;
+    case DEVICE:
+        return choose_device(options, optarg, err);
+    case CSV:
+    case JSON:
+    case JOB:
+    case MARKDOWN:
+        return choose_form(options, (ss_form)(SS_FORM_CSV + code - CSV), err);
+    default:
+        return SS_OK;
+    }
+}
+
+/* `argv` starts at the command's name. */
+static ss_status read_flags(ss_options *options, const command *c, int argc, char **argv,
+                            ss_error *err)
+{
+    for (int code, at = 1; (code = getopt_long(argc, argv, c->short_flags, c->flags, NULL)) != -1;
+         at = optind) {
+        if (code == 'h') {
+            *options = (ss_options){.command = SS_COMMAND_HELP};
+            return SS_OK;
+        }
+        if (code == ':')
+            return ss_refuse(err, "%s needs a value", argv[at]);
+        if (code == '?')
+            return ss_refuse(err, "%s has no option %s; see `sigsweep help`", c->name, argv[at]);
+        if (take_flag(options, code, err))
+            return err->status;
+    }
+    for (; optind < argc; optind++) /* those after "--" */
+        if (take_subject(options, argv[optind], err))
+            return err->status;
+    if (c->subject && !options->subject)
+        return ss_refuse(err, "%s needs %s; see `sigsweep help`", c->name, c->subject);
+    return SS_OK;
+}
+
+ss_status ss_options_parse(ss_options *options, ss_pool *pool, int argc, char **argv, ss_error *err)
+{
+    if (argc < 2)
+        return ss_refuse(err, "give a command, as in `sigsweep run JOB.cfg`; see `sigsweep help`");
+    *options = (ss_options){.overrides = (char **)ss_pool_take(pool, argc, sizeof(char *), err)};
+    if (!options->overrides)
+        return err->status;
+    for (const command *c = commands; c < commands + SS_COUNT(commands); c++)
+        if (strcmp(argv[1], c->name) == 0) {
+            options->command = c->command;
+            return read_flags(options, c, argc - 1, argv + 1, err);
+        }
+    return ss_refuse(err, "unknown command \"%s\"; the commands are run, plan, show and help",
+                     argv[1]);
+}

@@ -1,0 +1,28 @@
+/* The command line. */
+#pragma once
+
+#include "core/memory.h"
+
+typedef enum {
+    SS_COMMAND_RUN,
+    SS_COMMAND_PLAN,
+    SS_COMMAND_SHOW,
+    SS_COMMAND_HELP,
+    SS_COMMAND_VERSION
+} ss_command;
+typedef enum { SS_DEVICE_AUTO, SS_DEVICE_GPU, SS_DEVICE_CPU } ss_device_wish;
+typedef enum { SS_FORM_TEXT, SS_FORM_CSV, SS_FORM_JSON, SS_FORM_JOB, SS_FORM_MARKDOWN } ss_form;
+
+typedef struct {
+    ss_command command;
+    const char *subject; /* the job file, result file or workload; NULL only for help */
+    const char *output;
+    char **overrides;
+    size_t override_count;
+    ss_device_wish device;
+    ss_form form;
+    bool overwrite, single_writer, quiet;
+} ss_options;
+
+ss_status ss_options_parse(ss_options *options, ss_pool *pool, int argc, char **argv,
+                           ss_error *err);

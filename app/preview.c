@@ -1,0 +1,55 @@
+/* `sigsweep plan`: what a job would do, without doing it. */
+#include "app/commands.h"
+
+#include "app/layout.h"
+#include "core/text.h"
+#include "io/file.h"
+
+#include <inttypes.h>
+
+static void print_axis(const ss_axis *axis)
+{
+    enum { SHOWN = 5 };
+    printf("  %s: ", axis->setting->param->name);
+    for (size_t i = 0; i < axis->count; i++) {
+        if (i == SHOWN - 1 && axis->count > SHOWN) {
+            fputs(", ...", stdout);
+            i = axis->count - 1;
+        }
+        fputs(i ? ", " : "", stdout);
+        ss_param_print_value(stdout, axis->setting->param, &axis->values[i]);
+    }
+    printf(" (%zu value%s)\n", axis->count, ss_plural(axis->count));
+}
+
+static void print_plan(const ss_plan *plan, double output_bytes)
+{
+    printf("workload         %s\npoints           %zu\n", plan->workload->name, plan->job.points);
+    for (size_t i = 0; i < plan->job.axis_count; i++)
+        print_axis(&plan->job.axes[i]);
+    fputs("largest point    ", stdout);
+    for (int axis = 0; axis < plan->axis_count; axis++)
+        printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->largest.axes[axis],
+               plan->workload->axes[axis]);
+    printf("\nunits            %" PRIu64 "\n", ss_plan_units(plan));
+    printf("output           %s, %s%s\n", plan->output, ss_format_bytes(output_bytes).text,
+           ss_file_exists(plan->output) ? " (exists already)" : "");
+    printf("memory per rank  about %s on a CPU, or %s on a GPU\n",
+           ss_format_bytes(plan->largest.memory_bytes[0]).text,
+           ss_format_bytes(plan->largest.memory_bytes[1]).text);
+}
+
+ss_status ss_command_plan(const ss_options *options, ss_error *err)
+{
+    ss_bytes text = {0};
+    ss_plan plan = {0};
+    double output_bytes = 0;
+    const bool failed = ss_file_slurp(options->subject, SS_MAX_JOB_BYTES, &text, err) ||
+                        ss_plan_make(&plan, options, &text, err) ||
+                        ss_layout_bytes(&plan, &output_bytes, err);
+    if (!failed)
+        print_plan(&plan, output_bytes);
+    ss_plan_free(&plan);
+    ss_bytes_free(&text);
+    return failed ? err->status : SS_OK;
+}

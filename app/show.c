@@ -1,0 +1,62 @@
+/* `sigsweep show` */
+#include "app/commands.h"
+
+#include "app/table.h"
+#include "core/text.h"
+
+#include <inttypes.h>
+
+/* How many of a progress record's entries are set. */
+static ss_status count_done(const ss_result *result, const char *name, uint64_t *done,
+                            uint64_t *total, ss_error *err)
+{
+    enum { BLOCK = 1 << 20 };
+    ss_column column = {.length = 1};
+    ss_status status = SS_OK;
+    for (uint64_t first = 0; status == SS_OK && first < column.length; first += BLOCK) {
+        status = ss_result_read(result, name, first, BLOCK, &column, err);
+        for (size_t i = 0; status == SS_OK && i < column.items.size / sizeof(int64_t); i++)
+            *done += ((const int64_t *)column.items.data)[i] != 0;
+    }
+    *total = column.length;
+    ss_bytes_free(&column.items);
+    return status;
+}
+
+static ss_status print_progress(const ss_table *table, const char *path, ss_error *err)
+{
+    uint64_t units_done = 0, units, points_done = 0, points;
+    const char *device = ss_result_text(table->result, "device", err);
+    if (!device || count_done(table->result, "progress/checksum", &units_done, &units, err) ||
+        count_done(table->result, "progress/finished", &points_done, &points, err))
+        return err->status;
+    printf("%s: %s on %s\n", path, table->workload->name, device);
+    printf("%s: %" PRIu64 " of %" PRIu64 " point%s, %" PRIu64 " of %" PRIu64 " unit%s\n\n",
+           points_done == points ? "complete" : "incomplete", points_done, points,
+           ss_plural(points), units_done, units, ss_plural(units));
+    return SS_OK;
+}
+
+static ss_status print(ss_table *table, const ss_options *options, ss_error *err)
+{
+    if (options->form == SS_FORM_CSV)
+        return ss_table_print_csv(table, err);
+    if (options->form == SS_FORM_JSON)
+        return ss_table_print_json(table, err);
+    if (options->form == SS_FORM_TEXT)
+        return print_progress(table, options->subject, err) ? err->status
+                                                            : ss_table_print_text(table, err);
+    const char *job = ss_result_text(table->result, "job", err);
+    if (!job)
+        return err->status;
+    fputs(job, stdout);
+    return SS_OK;
+}
+
+ss_status ss_command_show(const ss_options *options, ss_error *err)
+{
+    ss_table table = {0};
+    const bool failed = ss_table_open(&table, options->subject, err) || print(&table, options, err);
+    ss_table_close(&table);
+    return failed ? err->status : SS_OK;
+}

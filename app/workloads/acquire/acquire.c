@@ -1,0 +1,268 @@
+/* The `acquire` workload: a point's grid, its units of PRN x Doppler block, and its summary. */
+#include "app/workloads/acquire/peak.h"
+
+#include "core/text.h"
+#include "core/workload.h"
+
+#include <string.h>
+
+enum { CAF_BUFFER_BYTES = 64 << 20 };
+
+typedef struct {
+    const ss_acquire_params *params;
+    ss_source source;
+    ss_searcher searcher;
+    ss_search_method method;
+    ss_bands bands;
+    int batch;  /* rows in a unit */
+    int blocks; /* units in a PRN */
+    ss_bytes scratch;
+} acquire;
+
+/* ---- A point ---- */
+
+/* The least whole number from x up, forgiving the rounding of x itself. */
+static int64_t ceil_forgiving(double x)
+{
+    return (int64_t)ceil(x - 1e-6);
+}
+
+static ss_status choose_grid(const ss_acquire_params *p, int period, ss_grid *grid, ss_error *err)
+{
+    *grid = (ss_grid){.period = period,
+                      .coherent = (int)p->coherent_ms,
+                      .noncoherent = (int)p->noncoherent,
+                      .oversampling = (int)p->doppler_oversampling};
+    const double step_hz = ss_grid_doppler_hz(grid, 1), nyquist = ss_grid_rate_hz(grid) / 2;
+    const char *outer = p->doppler_max_hz > nyquist ? "doppler_max_hz" : "doppler_min_hz";
+    if (p->doppler_min_hz > p->doppler_max_hz)
+        return ss_refuse_parameter(err, "doppler_min_hz",
+                                   "doppler_min_hz (%g) is above "
+                                   "doppler_max_hz (%g)",
+                                   p->doppler_min_hz, p->doppler_max_hz);
+    if (p->doppler_max_hz > nyquist || p->doppler_min_hz < -nyquist)
+        return ss_refuse_parameter(err, outer, "%s is beyond half the sample rate (%g Hz)", outer,
+                                   nyquist);
+    grid->first_row = (int)ceil_forgiving(p->doppler_min_hz / step_hz);
+    grid->rows = (int)-ceil_forgiving(-p->doppler_max_hz / step_hz) - grid->first_row + 1;
+    if (grid->rows < 1 || grid->rows > SS_ACQUIRE_MAX_ROWS)
+        return ss_refuse_parameter(
+            err, "doppler_max_hz",
+            "doppler_min_hz to doppler_max_hz holds %d "
+            "rows, which lie at the multiples of %g Hz; a search takes 1 to %d",
+            grid->rows, step_hz, SS_ACQUIRE_MAX_ROWS);
+    return SS_OK;
+}
+
+static ss_status choose_delays(const ss_acquire_params *p, ss_searcher *s, ss_error *err)
+{
+    const double rate_hz = ss_grid_rate_hz(&s->grid), coherent_s = 1e-3 * s->grid.coherent;
+    const double max_s = isnan(p->delay_max_s) ? coherent_s : p->delay_max_s;
+    s->delay_begin = (int)ceil_forgiving(p->delay_min_s * rate_hz);
+    s->delay_end = (int)ceil_forgiving(max_s * rate_hz);
+    if (s->delay_end > ss_grid_delays(&s->grid))
+        return ss_refuse_parameter(err, "delay_max_s",
+                                   "delay_max_s is %g s, but delays end at "
+                                   "coherent_ms, which is %g s",
+                                   max_s, coherent_s);
+    if (s->delay_begin >= s->delay_end)
+        return ss_refuse_parameter(err, "delay_min_s",
+                                   "no sample lies from delay_min_s (%.10g s) up "
+                                   "to delay_max_s (%.10g s)",
+                                   p->delay_min_s, max_s);
+    return SS_OK;
+}
+
+/* By default a unit is whole bands, as a part of one costs all of its FFTs. */
+static void choose_batch(acquire *a)
+{
+    const int rows = a->searcher.grid.rows, band = ss_band_rows(&a->bands);
+    const int64_t wanted = a->method == SS_SEARCH_FAST ? 2048 : 256;
+    const int64_t least = ss_ceil_div(rows, SS_DEFAULT_MAX_UNITS / (int64_t)a->params->prns.count);
+    const int64_t usual = band * ss_max(wanted / band, ss_ceil_div(least, band));
+    a->batch = (int)ss_min(rows, a->params->batch ? a->params->batch : usual);
+    a->blocks = (int)ss_ceil_div(rows, a->batch);
+}
+
+static ss_shape shape_of(const acquire *a)
+{
+    const ss_searcher *s = &a->searcher;
+    const bool stores = a->params->store_caf;
+    ss_shape shape = {.axes = {[SS_AXIS_PRN] = a->params->prns.count,
+                               [SS_AXIS_DOPPLER] = s->grid.rows,
+                               [SS_AXIS_DELAY] = s->delay_end - s->delay_begin},
+                      .omitted = {[SS_ACQUIRE_CAF] = !stores, [SS_ACQUIRE_CAF_DELAY] = !stores},
+                      .units = a->params->prns.count * a->blocks,
+                      .partial_bytes = a->batch * sizeof(ss_row)};
+    for (int gpu = 0; gpu < 2; gpu++)
+        shape.memory_bytes[gpu] = ss_bands_bytes(&a->bands, &s->grid, gpu) +
+                                  (double)ss_grid_samples(&s->grid) * sizeof(ss_complex) +
+                                  (stores ? 2.0 * CAF_BUFFER_BYTES : 0);
+    return shape;
+}
+
+static ss_status select_point(void *state, const void *params, uint64_t seed, ss_shape *shape,
+                              ss_error *err)
+{
+    acquire *a = state;
+    const ss_acquire_params *p = a->params = params;
+    const ss_search_method method = p->store_caf ? SS_SEARCH_EXACT : (ss_search_method)p->method;
+    ss_grid grid;
+    a->searcher.loaded = false;
+    if (ss_source_select(&a->source, p, seed, err) || choose_grid(p, a->source.period, &grid, err))
+        return err->status;
+    if (method != a->method || memcmp(&grid, &a->searcher.grid, sizeof grid) != 0)
+        ss_bands_plan(&a->bands, &grid, method);
+    a->method = method;
+    a->searcher.grid = grid;
+    if (choose_delays(p, &a->searcher, err))
+        return err->status;
+    choose_batch(a);
+    *shape = shape_of(a);
+    return SS_OK;
+}
+
+static bool reads(const void *state, const char *path)
+{
+    return ss_source_reads(&((const acquire *)state)->source, path);
+}
+
+static void fill_prns(const void *state, int array, void *labels)
+{
+    (void)array;
+    const ss_list prns = ((const acquire *)state)->params->prns;
+    for (size_t i = 0; i < prns.count; i++)
+        ((int32_t *)labels)[i] = (int32_t)prns.items[i];
+}
+
+/* ---- A unit. Its partial result is an ss_row for each of its rows. ---- */
+
+static ss_box caf_slab(const void *state, uint64_t unit, int array)
+{
+    (void)array;
+    const acquire *a = state;
+    const ss_searcher *s = &a->searcher;
+    const int64_t first = (int64_t)(unit % a->blocks) * a->batch;
+    return (ss_box){
+        .rank = 3,
+        .start = {unit / a->blocks, first, 0},
+        .count = {1, ss_min(a->batch, s->grid.rows - first), s->delay_end - s->delay_begin}};
+}
+
+static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_sink *sink,
+                                  ss_error *err)
+{
+    const int64_t delays = query.delay_end - query.delay_begin;
+    const int64_t fitting = ss_max(1, CAF_BUFFER_BYTES / (delays * (int64_t)sizeof(float)));
+    for (const int end = query.row_end; query.row_begin < end; query.row_begin = query.row_end) {
+        const int last = (int)ss_min(end, query.row_begin + fitting);
+        query.row_end = ss_band_at(&a->bands, query.row_begin, last).row_end;
+        const int count = query.row_end - query.row_begin;
+        if (ss_bytes_resize(&a->scratch, count * delays * sizeof(float), err) ||
+            ss_searcher_search(&a->searcher, &a->bands, query, rows, (float *)a->scratch.data,
+                               err) ||
+            sink->write(sink, SS_ACQUIRE_CAF, a->scratch.data, count * delays, err))
+            return err->status;
+        rows += count;
+    }
+    return SS_OK;
+}
+
+static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *partial,
+                          ss_sink *sink, ss_error *err)
+{
+    acquire *a = state;
+    ss_searcher *s = &a->searcher;
+    if (ss_searcher_load(s, device, &a->source, err))
+        return err->status;
+    const ss_box box = caf_slab(a, unit, SS_ACQUIRE_CAF);
+    const int prn = (int)a->params->prns.items[box.start[SS_AXIS_PRN]];
+    const int first = s->grid.first_row + (int)box.start[SS_AXIS_DOPPLER];
+    const ss_query query =
+        ss_searcher_query(s, prn, first, first + (int)box.count[SS_AXIS_DOPPLER]);
+    return a->params->store_caf ? search_and_store(a, query, partial, sink, err)
+                                : ss_searcher_search(s, &a->bands, query, partial, NULL, err);
+}
+
+/* ---- The summary ---- */
+
+static void report_peak(const ss_searcher *s, const ss_peak *peak, size_t i, void *const *out)
+{
+    const ss_grid *grid = &s->grid;
+    const bool at_edge =
+        peak->row == grid->first_row || peak->row == grid->first_row + grid->rows - 1;
+    const double cn0 = peak->signal / (peak->noise * 1e-3 * grid->coherent);
+    ((int8_t *)out[SS_ACQUIRE_DETECTED])[i] = (int8_t)peak->detected;
+    ((int8_t *)out[SS_ACQUIRE_AT_EDGE])[i] = (int8_t)at_edge;
+    ((double *)out[SS_ACQUIRE_DOPPLER])[i] = ss_grid_doppler_hz(grid, peak->row);
+    ((double *)out[SS_ACQUIRE_DELAY])[i] = peak->delay / ss_grid_rate_hz(grid);
+    ((double *)out[SS_ACQUIRE_CN0])[i] = cn0 > 0 ? 10 * log10(cn0) : NAN;
+    ((double *)out[SS_ACQUIRE_SNR])[i] = (peak->power - peak->mean) / peak->deviation;
+    ((double *)out[SS_ACQUIRE_PEAK])[i] = peak->power * s->cell_scale;
+    ((double *)out[SS_ACQUIRE_MEAN])[i] = peak->mean * s->cell_scale;
+    ((double *)out[SS_ACQUIRE_STD])[i] = peak->deviation * s->cell_scale;
+    *(int32_t *)out[SS_ACQUIRE_SATELLITES] += peak->detected;
+}
+
+static void report_axes(const ss_searcher *s, double *dopplers_hz, double *delays_s)
+{
+    for (int row = 0; row < s->grid.rows; row++)
+        dopplers_hz[row] = ss_grid_doppler_hz(&s->grid, s->grid.first_row + row);
+    for (int delay = s->delay_begin; delays_s && delay < s->delay_end; delay++)
+        delays_s[delay - s->delay_begin] = delay / ss_grid_rate_hz(&s->grid);
+}
+
+static ss_status finish(void *state, ss_device *device, const void *partials, void *const *out,
+                        ss_error *err)
+{
+    acquire *a = state;
+    ss_searcher *s = &a->searcher;
+    const ss_list prns = a->params->prns;
+    const double threshold = ss_noise_threshold(s, a->params->false_alarm);
+    if (ss_searcher_load(s, device, &a->source, err) ||
+        ss_bytes_resize(&a->scratch, s->grid.rows * sizeof(ss_row), err))
+        return err->status;
+    ss_peak peaks[SS_LAST_PRN];
+    ss_row *rows = (ss_row *)a->scratch.data;
+    double *row_peaks = out[SS_ACQUIRE_PEAK_BY_DOPPLER];
+    for (size_t i = 0; i < prns.count; i++) {
+        const int prn = (int)prns.items[i];
+        memcpy(rows, (const ss_row *)partials + i * a->blocks * a->batch, a->scratch.size);
+        if (a->method == SS_SEARCH_FAST && ss_rows_refine(s, prn, threshold, rows, err))
+            return err->status;
+        peaks[i] = ss_peak_of(&s->grid, prn, rows);
+        for (int row = 0; row < s->grid.rows; row++)
+            *row_peaks++ = rows[row].peak * s->cell_scale;
+    }
+    if (ss_peaks_screen(s, threshold, peaks, prns.count, err))
+        return err->status;
+    for (size_t i = 0; i < prns.count; i++)
+        report_peak(s, &peaks[i], i, out);
+    report_axes(s, out[SS_ACQUIRE_CAF_DOPPLER], out[SS_ACQUIRE_CAF_DELAY]);
+    return SS_OK;
+}
+
+static void release(void *state)
+{
+    acquire *a = state;
+    ss_searcher_release(&a->searcher);
+    ss_source_release(&a->source);
+    ss_bytes_free(&a->scratch);
+}
+
+const ss_workload ss_acquire_workload = {
+    .name = "acquire",
+    .summary = "find GPS L1 C/A satellites in a recording or a simulated sky",
+    .params = ss_acquire_param_table,
+    .params_size = sizeof(ss_acquire_params),
+    .axes = ss_acquire_axes,
+    .arrays = ss_acquire_arrays,
+    .table_axis = "prn",
+    .state_size = sizeof(acquire),
+    .release = release,
+    .select = select_point,
+    .reads = reads,
+    .fill_scale = fill_prns,
+    .slab = caf_slab,
+    .run_unit = run_unit,
+    .finish = finish};

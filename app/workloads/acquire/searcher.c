@@ -1,0 +1,76 @@
+#include "app/workloads/acquire/searcher.h"
+
+static ss_status attach(ss_searcher *s, ss_device *device, ss_error *err)
+{
+    s->device = device;
+    s->engine = SS_ENGINE_FOR(device, ss_cpu_search, ss_gpu_search);
+    s->sky = SS_ENGINE_FOR(device, ss_cpu_sky, ss_gpu_sky);
+    s->correlator = s->engine->create(device, err);
+    return s->correlator ? SS_OK : err->status;
+}
+
+ss_status ss_searcher_load(ss_searcher *s, ss_device *device, ss_source *source, ss_error *err)
+{
+    if (s->loaded)
+        return SS_OK;
+    double unit;
+    if ((!s->correlator && attach(s, device, err)) ||
+        ss_buffer_reserve(device, &s->samples, ss_grid_samples(&s->grid) * sizeof(ss_complex),
+                          err) ||
+        ss_source_load(source, device, s->sky, s->samples.data, &unit, err) ||
+        s->engine->load(s->correlator, &s->grid, s->samples.data, err))
+        return err->status;
+    s->cell_scale = unit * unit * (double)ss_grid_delays(&s->grid);
+    s->loaded = true;
+    return SS_OK;
+}
+
+ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row_end)
+{
+    return (ss_query){.code = ss_ca_code_of(prn),
+                      .row_begin = row_begin,
+                      .row_end = row_end,
+                      .delay_begin = s->delay_begin,
+                      .delay_end = s->delay_end,
+                      .caf_scale = s->cell_scale};
+}
+
+ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, ss_query query, ss_row *rows,
+                             float *caf, ss_error *err)
+{
+    ss_device *device = s->device;
+    const size_t count = query.row_end - query.row_begin;
+    const size_t caf_bytes = caf ? count * (query.delay_end - query.delay_begin) * sizeof *caf : 0;
+    if (ss_buffer_reserve(device, &s->rows, count * sizeof *rows, err) ||
+        ss_buffer_reserve(device, &s->caf, caf_bytes, err))
+        return err->status;
+    query.caf = caf ? s->caf.data : NULL;
+    if (s->engine->search(s->correlator, bands, &query, s->rows.data, err) ||
+        (caf && device->download(device, caf, s->caf.data, caf_bytes, err)))
+        return err->status;
+    return device->download(device, rows, s->rows.data, count * sizeof *rows, err);
+}
+
+ss_status ss_searcher_row(ss_searcher *s, const ss_query *query, ss_row *row, ss_error *err)
+{
+    ss_bands bands;
+    ss_bands_plan_row(&bands, query->row_begin);
+    return ss_searcher_search(s, &bands, *query, row, NULL, err);
+}
+
+ss_status ss_searcher_subtract(ss_searcher *s, const ss_track *track, ss_error *err)
+{
+    s->loaded = false;
+    if (s->sky->subtract(s->device, track, ss_grid_samples(&s->grid), s->samples.data, err))
+        return err->status;
+    return s->engine->load(s->correlator, &s->grid, s->samples.data, err);
+}
+
+void ss_searcher_release(ss_searcher *s)
+{
+    if (s->correlator)
+        s->engine->destroy(s->correlator);
+    ss_buffer_release(s->device, &s->samples);
+    ss_buffer_release(s->device, &s->rows);
+    ss_buffer_release(s->device, &s->caf);
+}

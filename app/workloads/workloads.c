@@ -1,0 +1,21 @@
+#include "app/workloads/workloads.h"
+
+#include <string.h>
+
+/* A new workload is added here, and nowhere else outside its own files. */
+#define EACH_WORKLOAD(X) X(ss_acquire_workload)
+
+#define DECLARE(workload) extern const ss_workload workload;
+#define ADDRESS(workload) &(workload),
+
+EACH_WORKLOAD(DECLARE)
+
+const ss_workload *const ss_workloads[] = {EACH_WORKLOAD(ADDRESS) NULL};
+
+const ss_workload *ss_workload_named(const char *name)
+{
+    const ss_workload *const *workload = ss_workloads;
+    while (*workload && strcasecmp((*workload)->name, name) != 0)
+        workload++;
+    return *workload;
+}

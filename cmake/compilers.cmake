@@ -1,0 +1,54 @@
+# Finds nvcc, and sets with_cuda, the vector levels, and the target ss_settings.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+
+set(with_cuda 0)
+if(SIGSWEEP_CUDA)
+    find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc
+                 PATHS $ENV{CUDA_HOME}/bin /usr/local/cuda/bin)
+    if(CMAKE_CUDA_COMPILER)
+        set(with_cuda 1)
+    endif()
+endif()
+
+if(with_cuda)
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        # Turing to Hopper. The driver compiles Hopper's PTX for later GPUs.
+        set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 CACHE STRING "GPU architectures")
+    endif()
+    enable_language(CXX CUDA)
+    set(CMAKE_CUDA_STANDARD 17)
+    find_package(CUDAToolkit 11.8 REQUIRED)
+    message(STATUS "sigsweep: GPU and CPU engines")
+else()
+    message(STATUS "sigsweep: CPU engines only")
+endif()
+
+set(vector_levels baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND vector_levels avx2 avx512)
+    set(vector_flags_avx2 -mavx2 -mfma)
+    set(vector_flags_avx512 -mavx512f -mfma -mprefer-vector-width=512)
+endif()
+
+set(c_flags -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla -Wno-format-truncation
+            -fno-math-errno)
+set(cuda_flags -lineinfo -Xcompiler=-Wall,-Wextra)
+if(SIGSWEEP_WERROR)
+    list(APPEND c_flags -Werror)
+    list(APPEND cuda_flags --Werror=all-warnings)
+endif()
+
+add_library(ss_settings INTERFACE)
+if(SIGSWEEP_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    list(APPEND c_flags ${sanitizers} -g -fno-omit-frame-pointer)
+    target_link_options(ss_settings INTERFACE ${sanitizers})
+endif()
+target_include_directories(ss_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(ss_settings INTERFACE
+    _GNU_SOURCE SS_VERSION="${PROJECT_VERSION}" SS_WITH_CUDA=${with_cuda})
+target_compile_options(ss_settings INTERFACE
+    "$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

@@ -1,0 +1,27 @@
+/* The GPS L1 C/A signal's constants and its Gold codes. */
+#pragma once
+
+#include "core/portable.h"
+
+SS_BEGIN_C
+
+#define SS_L1_HZ 1575.42e6
+#define SS_CHIP_RATE_HZ 1.023e6
+
+enum { SS_CHIPS = 1023, SS_LAST_PRN = 210, SS_PERIODS_PER_BIT = 20 };
+
+/* Small enough to be a kernel's argument. */
+typedef struct {
+    uint32_t bits[32];
+} ss_ca_code;
+
+/* For a PRN from 1 to SS_LAST_PRN. */
+ss_ca_code ss_ca_code_of(int prn);
+
+/* +1 or -1, for a chip from 0 to 1022. */
+SS_INLINE float ss_ca_chip(const ss_ca_code *code, int chip)
+{
+    return code->bits[chip >> 5] >> (chip & 31) & 1 ? -1.0f : 1.0f;
+}
+
+SS_END_C

@@ -1,0 +1,37 @@
+/* The GPS engines. Samples, rows and the CAF lie on the device, in buffers that the caller owns. */
+#pragma once
+
+#include "core/acquire/cells.h"
+#include "core/acquire/track.h"
+#include "core/device.h"
+
+/* An engine's FFT plans and working memory. It serves any number of grids in turn. */
+typedef struct ss_correlator ss_correlator;
+
+typedef struct {
+    ss_correlator *(*create)(ss_device *device, ss_error *err);
+    void (*destroy)(ss_correlator *correlator);
+    /* Takes in ss_grid_samples(grid) samples, for the searches that follow. */
+    ss_status (*load)(ss_correlator *correlator, const ss_grid *grid, const ss_complex *samples,
+                      ss_error *err);
+    /* Fills one ss_row for each row of the query. */
+    ss_status (*search)(ss_correlator *correlator, const ss_bands *bands, const ss_query *query,
+                        ss_row *rows, ss_error *err);
+} ss_search_engine;
+
+typedef struct {
+    /* Fills `samples` with numbers `first` to `first + count` of unit-power noise. */
+    ss_status (*noise)(ss_device *device, uint64_t seed, int64_t first, int64_t count,
+                       ss_complex *samples, ss_error *err);
+    ss_status (*add)(ss_device *device, const ss_emitter *emitter, int64_t first, int64_t count,
+                     ss_complex *samples, ss_error *err);
+    ss_status (*subtract)(ss_device *device, const ss_track *track, int64_t count,
+                          ss_complex *samples, ss_error *err);
+} ss_sky_engine;
+
+SS_BEGIN_C
+
+extern const ss_search_engine ss_cpu_search, ss_gpu_search;
+extern const ss_sky_engine ss_cpu_sky, ss_gpu_sky;
+
+SS_END_C

@@ -1,0 +1,45 @@
+/* The arrays of a result, as workloads declare them. The `point` axis is the runner's business. */
+#pragma once
+
+#include "core/portable.h"
+
+enum { SS_MAX_RANK = 7, SS_MAX_AXES = 12, SS_MAX_ARRAYS = 32 };
+
+typedef enum { SS_FLAG, SS_BYTE, SS_I32, SS_I64, SS_U64, SS_F32, SS_F64, SS_TEXT } ss_type;
+
+/* 1 for SS_TEXT, whose length is given beside it. An SS_FLAG is one byte, 0 or 1. */
+size_t ss_type_size(ss_type type);
+
+typedef enum {
+    SS_ARRAY_SUMMARY, /* filled by the point's finish */
+    SS_ARRAY_SLABS,   /* written piece by piece by the units */
+    SS_ARRAY_SCALE    /* the labels of the axis that it is named after; the same at every point */
+} ss_array_role;
+
+/* A table ends with a row that has no name. */
+typedef struct {
+    const char *name;
+    ss_array_role role;
+    ss_type type;
+    int rank;
+    int axes[SS_MAX_RANK - 1]; /* positions in the workload's list of axes */
+    const char *units, *long_name;
+    bool shown;   /* a column of the table on the terminal */
+    int decimals; /* there */
+} ss_array;
+
+/* A rectangular part of an array, whose items are counted in row-major order. */
+typedef struct {
+    int rank;
+    uint64_t start[SS_MAX_RANK], count[SS_MAX_RANK];
+} ss_box;
+
+uint64_t ss_box_items(const ss_box *box);
+
+/* Items that follow each other both in a box and in its array. */
+typedef struct {
+    uint64_t first, count; /* in the array */
+} ss_run;
+
+/* The longest run that starts at the box's `item`, in an array with these extents. */
+ss_run ss_box_run(const ss_box *box, const uint64_t *extents, uint64_t item);

@@ -1,0 +1,56 @@
+/* Single-precision complex numbers, laid out as FFTW, cuFFT and SigMF's cf32 have them. */
+#pragma once
+
+#include "core/portable.h"
+
+typedef struct {
+    alignas(8) float re;
+    float im;
+} ss_complex;
+
+SS_INLINE ss_complex ss_complex_of(float re, float im)
+{
+    const ss_complex z = {re, im};
+    return z;
+}
+
+SS_INLINE ss_complex ss_conj(ss_complex a)
+{
+    return ss_complex_of(a.re, -a.im);
+}
+
+SS_INLINE ss_complex ss_scale(ss_complex a, float factor)
+{
+    return ss_complex_of(a.re * factor, a.im * factor);
+}
+
+SS_INLINE ss_complex ss_mul(ss_complex a, ss_complex b)
+{
+    return ss_complex_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+/* a b + c, ordered so that it contracts to four fused multiply-adds. */
+SS_INLINE ss_complex ss_mul_add(ss_complex a, ss_complex b, ss_complex c)
+{
+    return ss_complex_of(a.re * b.re + (c.re - a.im * b.im), a.re * b.im + (c.im + a.im * b.re));
+}
+
+/* a factor + c */
+SS_INLINE ss_complex ss_scale_add(ss_complex a, float factor, ss_complex c)
+{
+    return ss_complex_of(a.re * factor + c.re, a.im * factor + c.im);
+}
+
+/* exp(2 pi i cycles). Whole turns are dropped in double precision, so long phases stay exact. */
+SS_INLINE ss_complex ss_turn(double cycles)
+{
+    const float half_turns = (float)(2.0 * (cycles - rint(cycles)));
+#ifdef __CUDA_ARCH__
+    ss_complex z;
+    sincospif(half_turns, &z.im, &z.re);
+    return z;
+#else
+    const float angle = (float)SS_PI * half_turns;
+    return ss_complex_of(cosf(angle), sinf(angle));
+#endif
+}

@@ -1,0 +1,20 @@
+#include "core/device.h"
+
+ss_status ss_buffer_reserve(ss_device *device, ss_buffer *buffer, size_t bytes, ss_error *err)
+{
+    if (bytes <= buffer->capacity)
+        return SS_OK;
+    ss_buffer_release(device, buffer);
+    buffer->data = device->allocate(device, bytes, err);
+    if (!buffer->data)
+        return err->status;
+    buffer->capacity = bytes;
+    return SS_OK;
+}
+
+void ss_buffer_release(ss_device *device, ss_buffer *buffer)
+{
+    if (buffer->data)
+        device->release(buffer->data);
+    *buffer = (ss_buffer){0};
+}

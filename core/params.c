@@ -1,0 +1,137 @@
+#include "core/params.h"
+
+#include "core/text.h"
+
+#include <inttypes.h>
+
+bool ss_param_is_list(const ss_param *param)
+{
+    return param->type == SS_PARAM_INTEGERS || param->type == SS_PARAM_REALS ||
+           param->type == SS_PARAM_SET;
+}
+
+static ss_word format_limit(double limit)
+{
+    return limit == (double)INT64_MAX ? (ss_word){"2^63 - 1"} : ss_format_real(limit);
+}
+
+ss_status ss_param_check_range(const ss_param *param, double number, ss_error *err)
+{
+    if (number >= param->min && number <= param->max)
+        return SS_OK;
+    return ss_refuse(err, "%s must be from %s to %s%s%s, not %s", param->name,
+                     format_limit(param->min).text, format_limit(param->max).text,
+                     param->unit ? " " : "", param->unit ? param->unit : "",
+                     ss_format_real(number).text);
+}
+
+void ss_param_store(const ss_param *param, const ss_value *value, void *fields)
+{
+    void *field = (char *)fields + param->offset;
+    switch (param->type) {
+    case SS_PARAM_BOOL:
+    case SS_PARAM_GROUP:
+        *(bool *)field = value->present && value->integer;
+        break;
+    case SS_PARAM_INTEGER:
+        *(int64_t *)field = value->present ? value->integer : 0;
+        break;
+    case SS_PARAM_REAL:
+        *(double *)field = value->present ? value->real : NAN;
+        break;
+    case SS_PARAM_CHOICE:
+        *(int *)field = (int)value->integer;
+        break;
+    case SS_PARAM_TEXT:
+    case SS_PARAM_INPUT:
+        *(const char **)field = value->present ? value->text : NULL;
+        break;
+    default:
+        *(ss_list *)field = value->present ? value->list : (ss_list){0};
+    }
+}
+
+static void print_quoted(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\')
+            fputc('\\', out);
+        fputc(*text, out);
+    }
+    fputc('"', out);
+}
+
+static void print_list(FILE *out, const ss_value *value)
+{
+    fputs(value->single ? "" : "[", out);
+    for (size_t i = 0; i < value->list.count; i++)
+        fprintf(out, "%s%s", i ? ", " : "", ss_format_real(value->list.items[i]).text);
+    fputs(value->single ? "" : "]", out);
+}
+
+static void print_set(FILE *out, ss_list set)
+{
+    fputc('"', out);
+    for (size_t first = 0, last = 0; first < set.count; first = ++last) {
+        while (last + 1 < set.count && set.items[last + 1] == set.items[last] + 1)
+            last++;
+        fprintf(out, "%s%.0f", first ? "," : "", set.items[first]);
+        if (last > first)
+            fprintf(out, "-%.0f", set.items[last]);
+    }
+    fputc('"', out);
+}
+
+void ss_param_print_value(FILE *out, const ss_param *param, const ss_value *value)
+{
+    switch (param->type) {
+    case SS_PARAM_BOOL:
+    case SS_PARAM_GROUP:
+        fputs(value->integer ? "true" : "false", out);
+        break;
+    case SS_PARAM_INTEGER:
+        fprintf(out, "%" PRId64, value->integer);
+        break;
+    case SS_PARAM_REAL:
+        fputs(ss_format_real(value->real).text, out);
+        break;
+    case SS_PARAM_CHOICE:
+        print_quoted(out, param->choices[value->integer]);
+        break;
+    case SS_PARAM_TEXT:
+    case SS_PARAM_INPUT:
+        print_quoted(out, value->text);
+        break;
+    case SS_PARAM_SET:
+        print_set(out, value->list);
+        break;
+    default:
+        print_list(out, value);
+    }
+}
+
+void ss_param_print_domain(FILE *out, const ss_param *param)
+{
+    static const char *const names[] = {[SS_PARAM_BOOL] = "true or false",
+                                        [SS_PARAM_INTEGER] = "integer",
+                                        [SS_PARAM_REAL] = "number",
+                                        [SS_PARAM_CHOICE] = "",
+                                        [SS_PARAM_TEXT] = "text",
+                                        [SS_PARAM_INPUT] = "path",
+                                        [SS_PARAM_INTEGERS] = "list of integers",
+                                        [SS_PARAM_REALS] = "list of numbers",
+                                        [SS_PARAM_SET] = "list, or text such as \"1-7,9\"",
+                                        [SS_PARAM_GROUP] = "group"};
+    fputs(names[param->type], out);
+    for (size_t i = 0; param->choices && param->choices[i]; i++)
+        fprintf(out, "%s\"%s\"",
+                i == 0                  ? ""
+                : param->choices[i + 1] ? ", "
+                                        : " or ",
+                param->choices[i]);
+    if (param->min < param->max)
+        fprintf(out, ", %s to %s", format_limit(param->min).text, format_limit(param->max).text);
+    if (param->unit)
+        fprintf(out, " %s", param->unit);
+}

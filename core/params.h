@@ -1,0 +1,63 @@
+/* Parameter tables. Parsing, range checks, help, the stored job and the docs all loop over them. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const double *items;
+    size_t count;
+} ss_list;
+
+/* Each type with the field that it fills, and what that holds if there is no value. */
+typedef enum {
+    SS_PARAM_BOOL,     /* bool */
+    SS_PARAM_INTEGER,  /* int64_t; 0 */
+    SS_PARAM_REAL,     /* double; NaN */
+    SS_PARAM_CHOICE,   /* int: the position in `choices` */
+    SS_PARAM_TEXT,     /* const char *; NULL */
+    SS_PARAM_INPUT,    /* const char *: the absolute path of a file to read; NULL */
+    SS_PARAM_INTEGERS, /* ss_list; empty */
+    SS_PARAM_REALS,    /* ss_list; empty */
+    SS_PARAM_SET,      /* ss_list, sorted and distinct, from a list or text such as "1-7,9" */
+    SS_PARAM_GROUP     /* bool: whether the group is there. Its members are named "group.member" */
+} ss_param_type;
+
+/* A table ends with a row that has no name. */
+typedef struct {
+    const char *name;
+    ss_param_type type;
+    size_t offset;              /* of its field in the table's struct */
+    const char *fallback;       /* the default as --set would take it; NULL for none */
+    double min, max;            /* of a number, or of each in a list; both ends are allowed */
+    const char *const *choices; /* ends with NULL */
+    bool fixed;                 /* it decides which arrays exist, so it cannot be swept */
+    const char *unit;           /* NULL for none */
+    const char *help;
+} ss_param;
+
+typedef struct {
+    bool present;
+    bool single; /* a list that was written as one bare number */
+    union {
+        int64_t integer; /* also a bool, a choice and a group */
+        double real;
+        const char *text;
+        ss_list list;
+    };
+} ss_value;
+
+bool ss_param_is_list(const ss_param *param);
+
+/* Refuses a number outside the parameter's range. */
+ss_status ss_param_check_range(const ss_param *param, double number, ss_error *err);
+
+/* Puts the value into its field of `fields`. */
+void ss_param_store(const ss_param *param, const ss_value *value, void *fields);
+
+/* In job-file syntax, so that it reads back as the same value. */
+void ss_param_print_value(FILE *out, const ss_param *param, const ss_value *value);
+
+/* What the parameter takes, such as "integer, 1 to 1000". */
+void ss_param_print_domain(FILE *out, const ss_param *param);

@@ -1,0 +1,48 @@
+/* What code needs to compile as both C11 and CUDA C++. */
+#pragma once
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define SS_INLINE static inline __host__ __device__
+#else
+#define SS_INLINE static inline
+#endif
+
+#ifdef __cplusplus
+#define SS_BEGIN_C extern "C" {
+#define SS_END_C }
+#else
+#define SS_BEGIN_C
+#define SS_END_C
+#endif
+
+#define SS_PI 3.14159265358979323846
+#define SS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+SS_INLINE int64_t ss_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+SS_INLINE int64_t ss_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* For a >= 0 and b > 0. */
+SS_INLINE int64_t ss_ceil_div(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+/* a mod b in [0, b), for any sign of a. */
+SS_INLINE int64_t ss_wrap(int64_t a, int64_t b)
+{
+    const int64_t rest = a % b;
+    return rest < 0 ? rest + b : rest;
+}

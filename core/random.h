@@ -1,0 +1,37 @@
+/* Random numbers without state: a draw is a function of the seed and of what it is for. */
+#pragma once
+
+#include "core/complex.h"
+
+#ifdef __CUDACC__
+#define R123_CUDA_DEVICE __host__ __device__
+#endif
+#define R123_USE_SSE 0
+#include <Random123/philox.h>
+
+/* These numbers are part of every result: add to them, never renumber. */
+typedef enum { SS_DRAW_SKY_NOISE = 1, SS_DRAW_DATA_BITS = 2 } ss_purpose;
+
+typedef philox4x32_ctr_t ss_draw;
+
+/* Philox4x32-10 with cuRAND's layout: curand_init(seed, sequence, 4 * position) gives the same. */
+SS_INLINE ss_draw ss_philox(uint64_t seed, uint64_t sequence, uint64_t position)
+{
+    const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
+    const philox4x32_ctr_t counter = {{(uint32_t)position, (uint32_t)(position >> 32),
+                                       (uint32_t)sequence, (uint32_t)(sequence >> 32)}};
+    return philox4x32_R(10, counter, key);
+}
+
+/* Each item has its own sequence. The purpose takes the top byte of the position. */
+SS_INLINE ss_draw ss_random(uint64_t seed, ss_purpose purpose, uint64_t item, uint64_t position)
+{
+    return ss_philox(seed, item, (uint64_t)purpose << 56 | (position & (UINT64_MAX >> 8)));
+}
+
+/* A circular Gaussian of unit power, by Box and Muller. Its power reaches 33 ln 2 = 22.9. */
+SS_INLINE ss_complex ss_complex_normal(uint32_t radius_bits, uint32_t angle_bits)
+{
+    const float uniform = ((float)radius_bits + 0.5f) * 0x1p-32f; /* in (0, 1] */
+    return ss_scale(ss_turn(angle_bits * 0x1p-32), sqrtf(-logf(uniform)));
+}

@@ -1,0 +1,55 @@
+/* All that the runner knows of a workload. A workload knows nothing of MPI or HDF5. */
+#pragma once
+
+#include "core/array.h"
+#include "core/device.h"
+#include "core/params.h"
+
+/* What one point of a sweep comes to. It follows from the parameters alone. */
+typedef struct {
+    uint64_t axes[SS_MAX_AXES]; /* lengths */
+    bool omitted[SS_MAX_ARRAYS];
+    uint64_t units;
+    size_t partial_bytes;   /* of each unit's result for the finish; a multiple of 8 */
+    double memory_bytes[2]; /* per rank: [0] on a CPU, [1] on a GPU */
+} ss_shape;
+
+/* Takes the items of a unit's slabs, each slab in row-major order and in pieces of any size. */
+typedef struct ss_sink {
+    ss_status (*write)(struct ss_sink *sink, int array, const void *items, uint64_t count,
+                       ss_error *err);
+} ss_sink;
+
+typedef struct {
+    const char *name, *summary;
+    const ss_param *params;
+    size_t params_size;
+    const char *const *axes; /* ends with NULL */
+    const ss_array *arrays;
+    const char *table_axis; /* a table row for each of its labels; NULL: one row for each point */
+
+    /* One rank's inputs, plans and buffers. The runner provides it, zeroed. */
+    size_t state_size;
+    void (*release)(void *state);
+
+    /* Checks a point and makes it the one that the calls below are about. It does no heavy work,
+     * as every point passes through here before the run starts. `params` stays valid until the
+     * next call. */
+    ss_status (*select)(void *state, const void *params, uint64_t seed, ss_shape *shape,
+                        ss_error *err);
+    /* Whether the point reads this file, which then must not become the output. */
+    bool (*reads)(const void *state, const char *path);
+    void (*fill_scale)(const void *state, int array, void *labels);
+    ss_box (*slab)(const void *state, uint64_t unit, int array);
+
+    /* Neither may depend on what the state has done before. `partial` and `summaries` come zeroed,
+     * the latter by array and NULL for one that is no summary or is omitted. `partials` are those
+     * of all the point's units, in order. */
+    ss_status (*run_unit)(void *state, ss_device *device, uint64_t unit, void *partial,
+                          ss_sink *sink, ss_error *err);
+    ss_status (*finish)(void *state, ss_device *device, const void *partials,
+                        void *const *summaries, ss_error *err);
+} ss_workload;
+
+/* By default a point is cut into no more units than this. */
+enum { SS_DEFAULT_MAX_UNITS = 65536 };

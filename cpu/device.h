@@ -1,0 +1,21 @@
+/* This process's OpenMP threads as a device. */
+#pragma once
+
+#include "core/device.h"
+
+/* Sources named *_simd.c are compiled once for each of these. */
+typedef enum { SS_VECTOR_BASELINE, SS_VECTOR_AVX2, SS_VECTOR_AVX512 } ss_vector_level;
+
+typedef struct {
+    ss_device base;
+    ss_vector_level level;
+    int threads;
+} ss_cpu;
+
+/* Takes the widest vectors that the processor has, or those that SIGSWEEP_VECTOR names. */
+ss_device *ss_cpu_open(int threads, ss_error *err);
+
+static inline int ss_cpu_threads(const ss_device *device)
+{
+    return ((const ss_cpu *)device)->threads;
+}

@@ -1,0 +1,213 @@
+/* The GPS search on the CPU: lines by FFTW, then the kernels of search_simd.c.
+ *
+ * Threads take whole FFTs and whole tiles, and tiles are added in order, so their number does not
+ * change a bit.
+ */
+#include "core/acquire/engine.h"
+#include "cpu/device.h"
+#include "cpu/search_kernels.h"
+
+#include <fftw3.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct ss_correlator {
+    ss_device *device;
+    const ss_search_kernels *kernels;
+    int threads;
+    ss_grid grid;
+    ss_blocks blocks;
+    int planned_size;
+    fftwf_plan forward, inverse;
+    ss_buffer spectra;  /* [block][size] */
+    ss_buffer replicas; /* [line][size] */
+    ss_buffer pairs;    /* [thread][2][size]: an FFT's input and output */
+    ss_buffer lines, tiles, tallies;
+};
+
+static ss_correlator *create(ss_device *device, ss_error *err)
+{
+    static const ss_search_kernels *const levels[] = {
+        &ss_search_kernels_baseline,
+#ifdef __x86_64__
+        &ss_search_kernels_avx2,
+        &ss_search_kernels_avx512,
+#endif
+    };
+    ss_correlator *c = malloc(sizeof *c);
+    if (!c) {
+        ss_out_of_memory(err, sizeof *c);
+        return NULL;
+    }
+    *c = (ss_correlator){.device = device,
+                         .kernels = levels[((const ss_cpu *)device)->level],
+                         .threads = ss_cpu_threads(device)};
+    return c;
+}
+
+static void destroy_plans(ss_correlator *c)
+{
+    if (c->forward)
+        fftwf_destroy_plan(c->forward);
+    if (c->inverse)
+        fftwf_destroy_plan(c->inverse);
+}
+
+static void destroy(ss_correlator *c)
+{
+    destroy_plans(c);
+    ss_buffer *buffers[] = {&c->spectra, &c->replicas, &c->pairs,
+                            &c->lines,   &c->tiles,    &c->tallies};
+    for (size_t i = 0; i < SS_COUNT(buffers); i++)
+        ss_buffer_release(c->device, buffers[i]);
+    free(c);
+}
+
+static ss_complex *block_of(const ss_correlator *c, const ss_buffer *buffer, size_t index)
+{
+    return (ss_complex *)buffer->data + index * c->blocks.size;
+}
+
+static ss_status reserve_blocks(ss_correlator *c, ss_buffer *buffer, size_t count, ss_error *err)
+{
+    return ss_buffer_reserve(c->device, buffer, count * c->blocks.size * sizeof(ss_complex), err);
+}
+
+static ss_complex *own_pair(const ss_correlator *c)
+{
+    return block_of(c, &c->pairs, 2 * (size_t)omp_get_thread_num());
+}
+
+static void transform(fftwf_plan plan, ss_complex *from, ss_complex *to)
+{
+    fftwf_execute_dft(plan, (fftwf_complex *)from, (fftwf_complex *)to);
+}
+
+/* Estimated plans are the same in every run; measured ones are not. */
+static ss_status plan_transforms(ss_correlator *c, ss_error *err)
+{
+    const int size = c->blocks.size;
+    if (size == c->planned_size)
+        return SS_OK;
+    destroy_plans(c);
+    fftwf_complex *from = c->pairs.data, *to = from + size;
+    const unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
+    c->forward = fftwf_plan_dft_1d(size, from, to, FFTW_FORWARD, flags);
+    c->inverse = fftwf_plan_dft_1d(size, from, to, FFTW_BACKWARD, flags);
+    c->planned_size = c->forward && c->inverse ? size : 0;
+    return c->planned_size ? SS_OK : ss_fail(err, "FFTW has no plan for %d points", size);
+}
+
+static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,
+                      ss_error *err)
+{
+    c->grid = *grid;
+    c->blocks = ss_blocks_of(grid);
+    if (reserve_blocks(c, &c->spectra, c->blocks.count, err) ||
+        reserve_blocks(c, &c->pairs, 2 * (size_t)c->threads, err) || plan_transforms(c, err))
+        return err->status;
+#pragma omp parallel for num_threads(c->threads)
+    for (int block = 0; block < c->blocks.count; block++) {
+        const int64_t first = ss_min((int64_t)block * c->blocks.hop, ss_grid_samples(grid));
+        const int64_t present = ss_min(c->blocks.size, ss_grid_samples(grid) - first);
+        ss_complex *padded = own_pair(c);
+        memcpy(padded, samples + first, present * sizeof *padded);
+        memset(padded + present, 0, (c->blocks.size - present) * sizeof *padded);
+        transform(c->forward, padded, block_of(c, &c->spectra, block));
+    }
+    return SS_OK;
+}
+
+static void transform_replica(const ss_correlator *c, const ss_band_work *work, int line)
+{
+    const double row = work->band.first_row + work->bands->line_rows[line];
+    ss_complex *replica = own_pair(c);
+    for (int n = 0; n < c->blocks.size; n++)
+        replica[n] = ss_replica_sample(&work->query->code, &c->grid, c->blocks.size, row, n);
+    transform(c->forward, replica, block_of(c, &c->replicas, line));
+}
+
+static void correlate_block(const ss_correlator *c, size_t plane, int block, int line)
+{
+    const int size = c->blocks.size, hop = c->blocks.hop;
+    ss_complex *product = own_pair(c), *lags = product + size;
+    float *re = (float *)c->lines.data + 2 * plane * line + (size_t)block * hop, *im = re + plane;
+    c->kernels->multiply(block_of(c, &c->spectra, block), block_of(c, &c->replicas, line), size,
+                         product);
+    transform(c->inverse, product, lags);
+    c->kernels->split(lags, hop, re, im);
+    if (block == c->blocks.count - 1) { /* the last tile reads on, into the padding */
+        const size_t padding = plane - (size_t)c->blocks.count * hop;
+        memset(re + hop, 0, padding * sizeof *re);
+        memset(im + hop, 0, padding * sizeof *im);
+    }
+}
+
+static ss_row add_tallies(const ss_band_work *work, const ss_tally *tallies, int count)
+{
+    ss_total total = ss_total_empty();
+    for (int i = 0; i < count; i++)
+        ss_total_add(&total, tallies[i].peak, tallies[i].delay, tallies[i].sum, tallies[i].squares);
+    return ss_row_of(&total, work->grid, work->query);
+}
+
+static void search_band(const ss_correlator *c, const ss_band_work *work, ss_row *rows)
+{
+    const int lines = work->bands->lines, tiles = (int)ss_ceil_div(c->grid.period, SS_TILE);
+#pragma omp parallel num_threads(c->threads)
+    {
+        float *scratch =
+            (float *)c->tiles.data + omp_get_thread_num() * ss_tile_floats(&c->grid, work->width);
+#pragma omp for
+        for (int line = 0; line < lines; line++)
+            transform_replica(c, work, line);
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < c->blocks.count * lines; i++)
+            correlate_block(c, work->plane, i / lines, i % lines);
+#pragma omp for schedule(dynamic)
+        for (int tile = 0; tile < tiles; tile++)
+            c->kernels->search_tile(work, tile, scratch);
+#pragma omp for
+        for (int row = 0; row < work->band.row_end - work->band.row_begin; row++)
+            rows[row] = add_tallies(work, work->tallies + (size_t)row * tiles, tiles);
+    }
+}
+
+/* Within a slab, shifts differ by one window's drift, by what the tile's series drift apart over
+ * all windows, and by their rounding. */
+static int tile_width(const ss_grid *grid, const ss_bands *bands)
+{
+    const int last_row = grid->first_row + grid->rows + bands->series_rows;
+    const double most = ss_grid_drift(grid, -(double)ss_max(abs(grid->first_row), abs(last_row)));
+    const double apart = ss_grid_drift(grid, -(SS_TILE_SERIES - 1.0) * bands->series_rows);
+    const int halo = (int)(most + apart * grid->noncoherent) + 2;
+    return (int)ss_ceil_div(SS_TILE + halo, SS_WIDEST_VECTOR) * SS_WIDEST_VECTOR;
+}
+
+static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query *query,
+                        ss_row *rows, ss_error *err)
+{
+    const ss_grid *grid = &c->grid;
+    ss_band_work work = {
+        .grid = grid, .bands = bands, .query = query, .width = tile_width(grid, bands)};
+    work.plane = (size_t)c->blocks.count * c->blocks.hop + work.width;
+    const size_t line_bytes = 2 * work.plane * sizeof(float);
+    const size_t tile_bytes = ss_tile_floats(grid, work.width) * sizeof(float);
+    const size_t row_bytes = ss_ceil_div(grid->period, SS_TILE) * sizeof(ss_tally);
+    if (reserve_blocks(c, &c->replicas, bands->lines, err) ||
+        ss_buffer_reserve(c->device, &c->lines, bands->lines * line_bytes, err) ||
+        ss_buffer_reserve(c->device, &c->tiles, c->threads * tile_bytes, err) ||
+        ss_buffer_reserve(c->device, &c->tallies, ss_band_rows(bands) * row_bytes, err))
+        return err->status;
+    work.lines = c->lines.data;
+    work.tallies = c->tallies.data;
+    for (int row = query->row_begin; row < query->row_end; row = work.band.row_end) {
+        work.band = ss_band_at(bands, row, query->row_end);
+        search_band(c, &work, rows + (row - query->row_begin));
+    }
+    return SS_OK;
+}
+
+const ss_search_engine ss_cpu_search = {
+    .create = create, .destroy = destroy, .load = load, .search = search};

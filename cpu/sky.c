@@ -1,0 +1,55 @@
+/* Simulating and subtracting satellites on the CPU. */
+#include "core/acquire/engine.h"
+#include "cpu/device.h"
+
+static ss_status noise(ss_device *device, uint64_t seed, int64_t first, int64_t count,
+                       ss_complex *samples, ss_error *err)
+{
+    (void)err;
+#pragma omp parallel for num_threads(ss_cpu_threads(device))
+    for (int64_t i = 0; i < count; i++)
+        samples[i] = ss_sky_noise(seed, first + i);
+    return SS_OK;
+}
+
+static ss_status add(ss_device *device, const ss_emitter *emitter, int64_t first, int64_t count,
+                     ss_complex *samples, ss_error *err)
+{
+    (void)err;
+#pragma omp parallel for num_threads(ss_cpu_threads(device))
+    for (int64_t i = 0; i < count; i++)
+        samples[i] = ss_scale_add(ss_emitter_sample(emitter, first + i), 1, samples[i]);
+    return SS_OK;
+}
+
+static void subtract_period(const ss_track *track, int64_t begin, int64_t end, ss_complex *samples)
+{
+    float sums[SS_FIT_SUMS] = {0};
+    for (int64_t i = begin; i < end; i++) {
+        const ss_taps taps = ss_track_taps(track, i);
+        ss_fit_add(sums, &taps, samples[i]);
+    }
+    ss_complex gains[SS_TAPS];
+    ss_fit_solve(sums, end - begin, gains);
+    for (int64_t i = begin; i < end; i++) {
+        const ss_taps taps = ss_track_taps(track, i);
+        samples[i] = ss_fit_residual(gains, &taps, samples[i]);
+    }
+}
+
+static ss_status subtract(ss_device *device, const ss_track *track, int64_t count,
+                          ss_complex *samples, ss_error *err)
+{
+    (void)err;
+    const int64_t periods = ss_track_periods(track, count);
+#pragma omp parallel for num_threads(ss_cpu_threads(device))
+    for (int64_t period = 0; period < periods; period++) {
+        const int64_t begin = ss_track_period_start(track, period, count);
+        const int64_t end = ss_track_period_start(track, period + 1, count);
+        if (begin < end)
+            subtract_period(track, begin, end, samples);
+    }
+    return SS_OK;
+}
+
+const ss_sky_engine ss_cpu_sky = {.noise = noise, .add = add, .subtract = subtract};

@@ -1,0 +1,73 @@
+#include "gpu/device.h"
+
+#include "gpu/runtime.cuh"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cufft.h>
+
+static void *allocate(ss_device *, size_t bytes, ss_error *err)
+{
+    void *memory = nullptr;
+    const cudaError_t code = cudaMalloc(&memory, bytes);
+    if (code == cudaSuccess)
+        return memory;
+    cudaGetLastError(); /* else the next launch would be blamed */
+    ss_fail(err,
+            "the GPU could not give %.0f MB more (%s); `sigsweep plan` shows what a rank needs",
+            static_cast<double>(bytes) / 1e6, cudaGetErrorString(code));
+    return nullptr;
+}
+
+static void release(void *memory)
+{
+    cudaFree(memory);
+}
+
+static ss_status copy_and_wait(ss_device *device, void *to, const void *from, size_t bytes,
+                               ss_error *err)
+{
+    const cudaStream_t stream = ss_stream(device);
+    if (ss_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy data", err))
+        return err->status;
+    return ss_cuda(cudaStreamSynchronize(stream), "finish its work", err);
+}
+
+static void close_device(ss_device *device)
+{
+    cudaStreamDestroy(ss_stream(device));
+    free(device);
+}
+
+int ss_gpu_count(const char **why_none)
+{
+    int count = 0;
+    const cudaError_t code = cudaGetDeviceCount(&count);
+    *why_none = code == cudaErrorInsufficientDriver ? "the NVIDIA driver is missing or too old"
+                                                    : cudaGetErrorString(code);
+    return code == cudaSuccess ? count : 0;
+}
+
+ss_device *ss_gpu_open(int ordinal, ss_error *err)
+{
+    cudaDeviceProp properties;
+    cudaStream_t stream;
+    if (ss_cuda(cudaSetDevice(ordinal), "start", err) ||
+        ss_cuda(cudaGetDeviceProperties(&properties, ordinal), "describe itself", err) ||
+        ss_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream", err))
+        return nullptr;
+    auto *gpu = static_cast<ss_gpu *>(calloc(1, sizeof(ss_gpu)));
+    if (!gpu) {
+        cudaStreamDestroy(stream);
+        ss_out_of_memory(err, sizeof(ss_gpu));
+        return nullptr;
+    }
+    gpu->stream = stream;
+    ss_device *device = &gpu->base;
+    *device = {true, "", "", allocate, release, copy_and_wait, copy_and_wait, close_device};
+    int fft_version = 0;
+    cufftGetVersion(&fft_version);
+    snprintf(device->kind, sizeof device->kind, "gpu: %.100s, cuFFT %d.%d.%d", properties.name,
+             fft_version / 1000, fft_version / 100 % 10, fft_version % 100);
+    return device;
+}

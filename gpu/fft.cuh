@@ -1,0 +1,23 @@
+/* Batches of in-place complex FFTs, with cuFFT plans kept for reuse. */
+#pragma once
+
+#include "core/complex.h"
+#include "core/device.h"
+
+#include <cufft.h>
+
+/* Starts as zeros. When it is full, the oldest plan makes way. */
+struct ss_fft_cache {
+    struct entry {
+        int size, batch; /* size 0: unused */
+        cufftHandle plan;
+    } entries[8];
+    int oldest;
+    ss_buffer work; /* shared by the plans, as they run on one stream */
+};
+
+/* `direction` is CUFFT_FORWARD or CUFFT_INVERSE. Neither scales. */
+ss_status ss_gpu_fft(ss_device *device, ss_fft_cache *cache, void *data, int size, int batch,
+                     int direction, ss_error *err);
+
+void ss_fft_cache_release(ss_device *device, ss_fft_cache *cache);

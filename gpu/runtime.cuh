@@ -1,0 +1,40 @@
+/* What every CUDA engine needs: the device's stream, and CUDA's statuses as ours. */
+#pragma once
+
+#include "core/device.h"
+
+#include <cuda_runtime.h>
+
+struct ss_gpu {
+    ss_device base;
+    cudaStream_t stream;
+};
+
+inline cudaStream_t ss_stream(const ss_device *device)
+{
+    return reinterpret_cast<const ss_gpu *>(device)->stream;
+}
+
+inline ss_status ss_cuda(cudaError_t code, const char *action, ss_error *err)
+{
+    if (code == cudaSuccess)
+        return SS_OK;
+    return ss_fail(err, "the GPU failed to %s: %s", action, cudaGetErrorString(code));
+}
+
+/* After a launch. A fault inside the kernel shows at the next download. */
+inline ss_status ss_launched(const char *action, ss_error *err)
+{
+    return ss_cuda(cudaGetLastError(), action, err);
+}
+
+constexpr int SS_WARP = 32;
+constexpr unsigned SS_ALL_LANES = 0xffffffff;
+
+/* Every lane gets the sum, added in an order that never changes. */
+template <typename T> __device__ T ss_warp_sum(T value)
+{
+    for (int distance = SS_WARP / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(SS_ALL_LANES, value, distance);
+    return value;
+}

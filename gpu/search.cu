@@ -1,0 +1,190 @@
+/* The GPS search on the GPU: lines by cuFFT, series mixed from them, then slide.cu. */
+#include "core/acquire/engine.h"
+#include "gpu/fft.cuh"
+#include "gpu/runtime.cuh"
+#include "gpu/slide.cuh"
+
+#include <cstdlib>
+#include <initializer_list>
+
+struct ss_correlator {
+    ss_device *device;
+    ss_grid grid;
+    ss_blocks blocks;
+    ss_fft_cache ffts;
+    ss_buffer spectra;  /* [block][size] */
+    ss_buffer replicas; /* [line][size] */
+    ss_buffer lines;    /* [line][block][size] */
+    ss_buffer series;   /* [series][block][hop] */
+    ss_buffer tallies;
+};
+
+constexpr int THREADS = 256; /* divides half of any FFT size */
+
+/* Two neighbouring values, for 16-byte loads and stores. */
+struct alignas(16) pair {
+    ss_complex a, b;
+};
+
+/* Grid: blocks, then points. */
+static __global__ void cut_kernel(const ss_complex *samples, int64_t count, ss_blocks blocks,
+                                  ss_complex *spectra)
+{
+    const int n = blockIdx.y * THREADS + threadIdx.x;
+    const int64_t sample = int64_t{blockIdx.x} * blocks.hop + n;
+    spectra[int64_t{blockIdx.x} * blocks.size + n] =
+        sample < count ? samples[sample] : ss_complex_of(0, 0);
+}
+
+/* Grid: points, then lines. */
+static __global__ void replica_kernel(const __grid_constant__ ss_ca_code code, ss_grid grid,
+                                      const __grid_constant__ ss_bands bands, int first_row,
+                                      int size, ss_complex *replicas)
+{
+    const int n = blockIdx.x * THREADS + threadIdx.x;
+    const double row = first_row + bands.line_rows[blockIdx.y];
+    replicas[int64_t{blockIdx.y} * size + n] = ss_replica_sample(&code, &grid, size, row, n);
+}
+
+/* Grid: pairs of points, through all blocks. */
+static __global__ void product_kernel(const pair *__restrict__ spectra,
+                                      const pair *__restrict__ replicas, int block_pairs, int lines,
+                                      pair *__restrict__ products)
+{
+    const size_t i = size_t{blockIdx.x} * THREADS + threadIdx.x;
+    const size_t line_pairs = size_t{gridDim.x} * THREADS;
+    const pair x = spectra[i];
+    replicas += i & (block_pairs - 1);
+#pragma unroll 3
+    for (int line = 0; line < lines; line++) {
+        const pair c = replicas[line * block_pairs];
+        products[line * line_pairs + i] = {ss_mul(x.a, ss_conj(c.a)), ss_mul(x.b, ss_conj(c.b))};
+    }
+}
+
+/* Grid: pairs of lags, through all blocks. It also drops each block's wrapped lags. */
+static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks blocks,
+                                  const __grid_constant__ ss_bands bands, ss_band band,
+                                  pair *__restrict__ series)
+{
+    const unsigned hop_pairs = blocks.hop / 2, series_pairs = hop_pairs * blocks.count;
+    const unsigned i = blockIdx.x * THREADS + threadIdx.x;
+    if (i >= series_pairs)
+        return;
+    const size_t block_pairs = blocks.size / 2, line_pairs = block_pairs * blocks.count;
+    lines += i / hop_pairs * block_pairs + i % hop_pairs;
+    pair y[SS_MAX_LINES] = {};
+#pragma unroll
+    for (int line = 0; line < SS_MAX_LINES; line++)
+        if (line < bands.lines)
+            y[line] = lines[line * line_pairs];
+    series += i;
+    for (int s = band.series_begin; s < band.series_end; s++, series += series_pairs) {
+        pair sum = {};
+#pragma unroll
+        for (int line = 0; line < SS_MAX_LINES; line++) {
+            sum.a = ss_scale_add(y[line].a, bands.weights[s][line], sum.a);
+            sum.b = ss_scale_add(y[line].b, bands.weights[s][line], sum.b);
+        }
+        *series = sum;
+    }
+}
+
+static ss_correlator *create(ss_device *device, ss_error *err)
+{
+    auto *c = static_cast<ss_correlator *>(calloc(1, sizeof(ss_correlator)));
+    if (c)
+        c->device = device;
+    else
+        ss_out_of_memory(err, sizeof(ss_correlator));
+    return c;
+}
+
+static void destroy(ss_correlator *c)
+{
+    ss_fft_cache_release(c->device, &c->ffts);
+    for (ss_buffer *buffer : {&c->spectra, &c->replicas, &c->lines, &c->series, &c->tallies})
+        ss_buffer_release(c->device, buffer);
+    free(c);
+}
+
+static ss_status reserve(ss_correlator *c, ss_buffer *buffer, int64_t runs, int length,
+                         ss_error *err)
+{
+    return ss_buffer_reserve(c->device, buffer, sizeof(ss_complex) * runs * length, err);
+}
+
+static ss_status transform(ss_correlator *c, ss_buffer *buffer, int batch, int direction,
+                           ss_error *err)
+{
+    return ss_gpu_fft(c->device, &c->ffts, buffer->data, c->blocks.size, batch, direction, err);
+}
+
+static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,
+                      ss_error *err)
+{
+    c->grid = *grid;
+    const ss_blocks blocks = c->blocks = ss_blocks_of(grid);
+    if (reserve(c, &c->spectra, blocks.count, blocks.size, err))
+        return err->status;
+    cut_kernel<<<dim3(blocks.count, blocks.size / THREADS), THREADS, 0, ss_stream(c->device)>>>(
+        samples, ss_grid_samples(grid), blocks, static_cast<ss_complex *>(c->spectra.data));
+    if (ss_launched("cut the samples into blocks", err))
+        return err->status;
+    return transform(c, &c->spectra, blocks.count, CUFFT_FORWARD, err);
+}
+
+static ss_status make_lines(ss_correlator *c, const ss_bands *bands, const ss_band &band,
+                            const ss_ca_code &code, ss_error *err)
+{
+    const ss_blocks blocks = c->blocks;
+    const cudaStream_t stream = ss_stream(c->device);
+    replica_kernel<<<dim3(blocks.size / THREADS, bands->lines), THREADS, 0, stream>>>(
+        code, c->grid, *bands, band.first_row, blocks.size,
+        static_cast<ss_complex *>(c->replicas.data));
+    if (ss_launched("make the replicas", err) ||
+        transform(c, &c->replicas, bands->lines, CUFFT_FORWARD, err))
+        return err->status;
+    product_kernel<<<blocks.size / 2 / THREADS * blocks.count, THREADS, 0, stream>>>(
+        static_cast<pair *>(c->spectra.data), static_cast<pair *>(c->replicas.data),
+        blocks.size / 2, bands->lines, static_cast<pair *>(c->lines.data));
+    if (ss_launched("multiply the spectra", err))
+        return err->status;
+    return transform(c, &c->lines, bands->lines * blocks.count, CUFFT_INVERSE, err);
+}
+
+static ss_status make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band,
+                             ss_error *err)
+{
+    const unsigned launch = ss_ceil_div(int64_t{c->blocks.hop} / 2 * c->blocks.count, THREADS);
+    mix_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(static_cast<pair *>(c->lines.data),
+                                                             c->blocks, *bands, band,
+                                                             static_cast<pair *>(c->series.data));
+    return ss_launched("mix the correlations", err);
+}
+
+static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query *query,
+                        ss_row *rows, ss_error *err)
+{
+    const ss_blocks blocks = c->blocks;
+    if (reserve(c, &c->replicas, bands->lines, blocks.size, err) ||
+        reserve(c, &c->lines, int64_t{bands->lines} * blocks.count, blocks.size, err) ||
+        reserve(c, &c->series, int64_t{bands->series} * blocks.count, blocks.hop, err))
+        return err->status;
+    ss_slide_work work = {c->grid,
+                          *query,
+                          {},
+                          bands->series_rows,
+                          static_cast<ss_complex *>(c->series.data),
+                          static_cast<size_t>(blocks.count) * blocks.hop};
+    for (int row = query->row_begin; row < query->row_end; row = work.band.row_end) {
+        work.band = ss_band_at(bands, row, query->row_end);
+        if (make_lines(c, bands, work.band, query->code, err) ||
+            make_series(c, bands, work.band, err) ||
+            ss_gpu_slide(c->device, work, &c->tallies, rows + (row - query->row_begin), err))
+            return err->status;
+    }
+    return SS_OK;
+}
+
+const ss_search_engine ss_gpu_search = {create, destroy, load, search};

@@ -1,0 +1,138 @@
+#include "io/file.h"
+
+#include "core/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+ss_status ss_file_open_input(ss_file *file, const char *path, uint64_t *size, ss_error *err)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a FIFO would block */
+    if (descriptor < 0)
+        return ss_refuse(err, "%s: %s", path, strerror(errno));
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        close(descriptor);
+        return ss_refuse(err, "%s: not a regular file", path);
+    }
+    *file = (ss_file){descriptor, path};
+    *size = (uint64_t)facts.st_size;
+    return SS_OK;
+}
+
+ss_status ss_file_open_output(ss_file *file, const char *path, ss_error *err)
+{
+    const int descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (descriptor < 0)
+        return ss_fail(err, "%s: %s", path, strerror(errno));
+    *file = (ss_file){descriptor, path};
+    return SS_OK;
+}
+
+ss_status ss_file_read(const ss_file *file, uint64_t offset, void *data, size_t bytes,
+                       ss_error *err)
+{
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t moved = TEMP_FAILURE_RETRY(
+            pread(file->descriptor, (char *)data + done, bytes - done, (off_t)(offset + done)));
+        if (moved <= 0)
+            return ss_fail(err, "%s: cannot read: %s", file->path,
+                           moved < 0 ? strerror(errno) : "the file has become shorter");
+        done += (size_t)moved;
+    }
+    return SS_OK;
+}
+
+ss_status ss_file_write(const ss_file *file, uint64_t offset, const void *data, size_t bytes,
+                        ss_error *err)
+{
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t moved = TEMP_FAILURE_RETRY(pwrite(file->descriptor, (const char *)data + done,
+                                                        bytes - done, (off_t)(offset + done)));
+        if (moved <= 0)
+            return ss_fail(err, "%s: cannot write: %s", file->path,
+                           strerror(moved < 0 ? errno : ENOSPC));
+        done += (size_t)moved;
+    }
+    return SS_OK;
+}
+
+ss_status ss_file_sync(const ss_file *file, ss_error *err)
+{
+    if (fdatasync(file->descriptor) != 0)
+        return ss_fail(err, "%s: cannot write: %s", file->path, strerror(errno));
+    return SS_OK;
+}
+
+void ss_file_close(ss_file *file)
+{
+    if (file->path)
+        close(file->descriptor);
+    *file = (ss_file){0};
+}
+
+ss_status ss_file_slurp(const char *path, size_t limit, ss_bytes *text, ss_error *err)
+{
+    FILE *in = fopen(path, "rbe");
+    if (!in)
+        return ss_refuse(err, "%s: %s", path, strerror(errno));
+    ss_status status = SS_OK;
+    size_t used = 0;
+    while (status == SS_OK && !feof(in)) {
+        status = ss_bytes_resize(text, 2 * used + 4096, err);
+        if (status == SS_OK)
+            used += fread(text->data + used, 1, text->size - 1 - used, in);
+        if (ferror(in))
+            status = ss_refuse(err, "%s: %s", path, strerror(errno));
+        else if (used > limit)
+            status = ss_refuse(err, "%s: larger than the limit of %s for this kind of file", path,
+                               ss_format_bytes((double)limit).text);
+    }
+    fclose(in);
+    text->size = used;
+    return status;
+}
+
+bool ss_file_exists(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0;
+}
+
+bool ss_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+char *ss_path_beside(ss_pool *pool, const char *neighbour, const char *path, ss_error *err)
+{
+    const int folder = path[0] == '/' ? 0 : (int)(ss_path_name(neighbour) - neighbour);
+    return ss_pool_print(pool, err, "%.*s%s", folder, neighbour, path);
+}
+
+char *ss_path_absolute(ss_pool *pool, const char *path, ss_error *err)
+{
+    char here[PATH_MAX];
+    if (path[0] == '/' || !getcwd(here, sizeof here))
+        return ss_pool_print(pool, err, "%s", path);
+    return ss_pool_print(pool, err, "%s/%s", here, path);
+}
+
+const char *ss_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool ss_path_ends_with(const char *path, const char *suffix)
+{
+    const size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && strcmp(path + length - tail, suffix) == 0;
+}

@@ -1,0 +1,79 @@
+/* A job's points. */
+#include "io/job/job.h"
+
+#include <string.h>
+
+static const char *const sweep_modes[] = {[SS_SWEEP_GRID] = "grid", [SS_SWEEP_ZIP] = "zip", NULL};
+
+#define FIELD(field) .name = #field, .offset = offsetof(ss_job_options, field)
+
+const ss_param ss_job_params[] = {
+    {FIELD(seed), .type = SS_PARAM_INTEGER, .fallback = "0", .max = (double)INT64_MAX,
+     .help = "The key of every random number"},
+    {FIELD(output), .type = SS_PARAM_TEXT, .fixed = true,
+     .help = "The result file, from the working directory. Default: the job file's name with .h5"},
+    {FIELD(sweep_mode), .type = SS_PARAM_CHOICE, .choices = sweep_modes, .fallback = "grid",
+     .fixed = true,
+     .help = "grid: every combination, the last name varying fastest. zip: the lists in step"},
+    {FIELD(independent_points), .type = SS_PARAM_BOOL, .fallback = "false", .fixed = true,
+     .help = "Point i uses seed + i. Otherwise points share their random numbers"},
+    {0}};
+
+void ss_job_free(ss_job *job)
+{
+    ss_pool_free(&job->pool);
+    *job = (ss_job){0};
+}
+
+const ss_value *ss_axis_value(const ss_axis *axis, size_t point)
+{
+    return &axis->values[point / axis->stride % axis->count];
+}
+
+const ss_axis *ss_job_axis_of(const ss_job *job, const ss_setting *setting)
+{
+    for (size_t i = 0; i < job->axis_count; i++)
+        if (job->axes[i].setting == setting)
+            return &job->axes[i];
+    return NULL;
+}
+
+uint64_t ss_job_point(const ss_job *job, size_t point, void *params)
+{
+    ss_job_options options = job->options;
+    for (size_t i = 0; i < job->setting_count; i++) {
+        const ss_setting *setting = &job->settings[i];
+        const ss_axis *axis = ss_job_axis_of(job, setting);
+        ss_param_store(setting->param, axis ? ss_axis_value(axis, point) : &setting->value,
+                       setting->general ? (void *)&options : params);
+    }
+    return (uint64_t)options.seed + (options.independent_points ? point : 0);
+}
+
+static void append_point(const ss_job *job, size_t point, ss_error *err)
+{
+    FILE *out = fmemopen(err->message, sizeof err->message - 1, "a");
+    if (!out)
+        return;
+    for (size_t i = 0; i < job->axis_count; i++) {
+        const ss_param *param = job->axes[i].setting->param;
+        fprintf(out, "%s%s = ", i ? ", " : " (at ", param->name);
+        ss_param_print_value(out, param, ss_axis_value(&job->axes[i], point));
+    }
+    fputs(job->axis_count ? ")" : "", out);
+    fclose(out);
+}
+
+ss_status ss_job_locate_error(const ss_job *job, size_t point, ss_error *err)
+{
+    int line = SS_LINE_NONE;
+    for (size_t i = 0; i < job->setting_count; i++)
+        if (strcmp(job->settings[i].param->name, err->parameter) == 0)
+            line = job->settings[i].line;
+    append_point(job, point, err);
+    if (line == SS_LINE_OVERRIDE)
+        return ss_error_locate(err, "--set %s", err->parameter);
+    if (err->status == SS_FAILED)
+        return err->status;
+    return ss_error_locate(err, "%s:%d", job->path, line ? line : job->workload_line);
+}

@@ -1,0 +1,79 @@
+/* A job: one workload, a value for each of its parameters, and a sweep over some of them. */
+#pragma once
+
+#include "core/memory.h"
+#include "core/workload.h"
+
+enum { SS_MAX_POINTS = 1000000, SS_MAX_JOB_BYTES = 16000000 };
+
+typedef enum { SS_SWEEP_GRID, SS_SWEEP_ZIP } ss_sweep_mode;
+
+/* What a job sets outside its workload's group. */
+typedef struct {
+    int64_t seed;
+    const char *output;
+    int sweep_mode;
+    bool independent_points;
+} ss_job_options;
+
+extern const ss_param ss_job_params[];
+
+enum { SS_LINE_NONE = 0, SS_LINE_OVERRIDE = -1 };
+
+typedef struct {
+    const ss_param *param;
+    bool general; /* one of ss_job_params */
+    ss_value value;
+    int line; /* where it was set */
+} ss_setting;
+
+typedef struct {
+    ss_setting *setting;
+    ss_value *values;
+    size_t count;
+    size_t stride;     /* points from one value to the next */
+    const char *range; /* as a job file gives it; NULL for a list */
+} ss_axis;
+
+/* Starts as {0}. */
+typedef struct {
+    ss_pool pool;
+    const char *path;
+    const ss_workload *workload;
+    int workload_line;
+    ss_job_options options;
+    ss_setting *settings;
+    size_t setting_count;
+    ss_axis *axes;
+    size_t axis_count;
+    size_t points;
+} ss_job;
+
+typedef struct {
+    const char *path; /* for messages, and the folder of the inputs */
+    const char *text; /* with a NUL after its `size` bytes */
+    size_t size;
+    char *const *overrides; /* NAME=VALUE */
+    size_t override_count;
+    const ss_workload *const *workloads; /* ends with NULL */
+} ss_job_source;
+
+ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err);
+void ss_job_free(ss_job *job);
+
+const ss_value *ss_axis_value(const ss_axis *axis, size_t point);
+
+/* NULL if the setting is not swept. */
+const ss_axis *ss_job_axis_of(const ss_job *job, const ss_setting *setting);
+
+/* Fills the workload's parameters for a point, and returns its seed. */
+uint64_t ss_job_point(const ss_job *job, size_t point, void *params);
+
+/* Adds to a workload's message the line of the parameter at fault, and the point's values. */
+ss_status ss_job_locate_error(const ss_job *job, size_t point, ss_error *err);
+
+/* The job with its defaults, overrides and absolute paths: it runs again as it is. */
+void ss_job_print(FILE *out, const ss_job *job);
+
+/* A swept value as the result file stores it when it is no number: text without quotes. */
+void ss_axis_print_label(FILE *out, const ss_axis *axis, const ss_value *value);

@@ -1,0 +1,100 @@
+/* A job as text. libconfig's own writer would round its numbers. */
+#include "io/job/job.h"
+
+#include <string.h>
+
+/* Prints settings named "name" or "group.name", and opens and closes groups as they come. */
+typedef struct {
+    FILE *out;
+    const char *group;
+    int group_length;
+} nester;
+
+static void enter_group(nester *n, const char *group, int length)
+{
+    if (length == n->group_length && (!length || strncmp(group, n->group, length) == 0))
+        return;
+    if (n->group_length)
+        fputs("  };\n", n->out);
+    if (length)
+        fprintf(n->out, "  %.*s = {\n", length, group);
+    *n = (nester){n->out, group, length};
+}
+
+static void start_setting(nester *n, const char *name)
+{
+    const char *dot = strchr(name, '.');
+    enter_group(n, name, dot ? (int)(dot - name) : 0);
+    fprintf(n->out, "%s%s = ", dot ? "    " : "  ", dot ? dot + 1 : name);
+}
+
+static bool is_printed(const ss_job *job, const ss_setting *setting)
+{
+    return setting->value.present && !ss_job_axis_of(job, setting);
+}
+
+static void print_workload(FILE *out, const ss_job *job)
+{
+    nester n = {.out = out};
+    fprintf(out, "%s = {\n", job->workload->name);
+    for (size_t i = 0; i < job->setting_count; i++) {
+        const ss_setting *setting = &job->settings[i];
+        const char *name = setting->param->name;
+        if (setting->general || !is_printed(job, setting))
+            continue;
+        if (setting->param->type == SS_PARAM_GROUP) {
+            enter_group(&n, name, (int)strlen(name));
+        } else if (!strchr(name, '.') ||
+                   (n.group_length && !strncmp(name, n.group, n.group_length))) {
+            start_setting(&n, name);
+            ss_param_print_value(out, setting->param, &setting->value);
+            fputs(";\n", out);
+        }
+    }
+    enter_group(&n, NULL, 0);
+    fputs("};\n", out);
+}
+
+static void print_sweep(FILE *out, const ss_job *job)
+{
+    nester n = {.out = out};
+    fputs("sweep = {\n", out);
+    for (const ss_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++) {
+        start_setting(&n, axis->setting->param->name);
+        for (size_t i = 0; !axis->range && i < axis->count; i++) {
+            fputs(i ? ", " : "(", out);
+            ss_param_print_value(out, axis->setting->param, &axis->values[i]);
+        }
+        fprintf(out, "%s;\n", axis->range ? axis->range : ")");
+    }
+    enter_group(&n, NULL, 0);
+    fputs("};\n", out);
+}
+
+void ss_job_print(FILE *out, const ss_job *job)
+{
+    for (size_t i = 0; i < job->setting_count; i++) {
+        const ss_setting *setting = &job->settings[i];
+        /* Without `output`, running the job again cannot aim at the file that it came from. */
+        if (setting->general && is_printed(job, setting) &&
+            setting->param->offset != offsetof(ss_job_options, output)) {
+            fprintf(out, "%s = ", setting->param->name);
+            ss_param_print_value(out, setting->param, &setting->value);
+            fputs(";\n", out);
+        }
+    }
+    print_workload(out, job);
+    if (job->axis_count)
+        print_sweep(out, job);
+}
+
+void ss_axis_print_label(FILE *out, const ss_axis *axis, const ss_value *value)
+{
+    const ss_param *param = axis->setting->param;
+    if (param->type == SS_PARAM_CHOICE)
+        fputs(param->choices[value->integer], out);
+    else if (param->type == SS_PARAM_TEXT || param->type == SS_PARAM_INPUT)
+        fputs(value->text, out);
+    else
+        ss_param_print_value(out, param, value);
+}

@@ -1,0 +1,110 @@
+/* A SigMF archive is a plain tar file, so its samples are read where they lie. */
+#include "io/recording/sigmf.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <string.h>
+
+typedef ss_status visitor(struct archive *tar, struct archive_entry *entry, void *context,
+                          ss_error *err);
+
+static ss_status refuse_damaged(struct archive *tar, ss_error *err)
+{
+    const char *cause = archive_error_string(tar);
+    return ss_refuse(err, "not a whole, uncompressed tar archive (%s)",
+                     cause ? cause : "cut short");
+}
+
+static ss_status visit_files(const char *path, visitor *visit, void *context, ss_error *err)
+{
+    struct archive *tar = archive_read_new();
+    if (!tar)
+        return ss_out_of_memory(err, 1);
+    archive_read_support_format_tar(tar);
+    ss_status status = SS_OK;
+    int code = archive_read_open_filename(tar, path, 1 << 16);
+    struct archive_entry *entry;
+    while (status == SS_OK && (code == ARCHIVE_OK || code == ARCHIVE_WARN)) {
+        code = archive_read_next_header(tar, &entry); /* warns of names that are not ASCII */
+        if ((code == ARCHIVE_OK || code == ARCHIVE_WARN) && archive_entry_pathname(entry) &&
+            archive_entry_filetype(entry) == AE_IFREG)
+            status = visit(tar, entry, context, err);
+    }
+    if (status == SS_OK && code != ARCHIVE_EOF)
+        status = refuse_damaged(tar, err);
+    archive_read_free(tar);
+    return status ? ss_error_locate(err, "%s", path) : SS_OK;
+}
+
+typedef struct {
+    ss_pool *pool;
+    const char *name;
+    ss_bytes *text;
+} metadata_search;
+
+static ss_status take_metadata(struct archive *tar, struct archive_entry *entry, void *context,
+                               ss_error *err)
+{
+    metadata_search *search = context;
+    const char *name = archive_entry_pathname(entry);
+    const bool resource_fork = strncmp(ss_path_name(name), "._", 2) == 0; /* macOS adds these */
+    if (!ss_path_ends_with(name, ".sigmf-meta") || resource_fork)
+        return SS_OK;
+    if (search->name)
+        return ss_refuse(err,
+                         "it holds several recordings (%.200s, %.200s); unpack it with tar and "
+                         "name one",
+                         search->name, name);
+    const int64_t size = archive_entry_size(entry);
+    if (size < 0 || size > SS_MAX_METADATA_BYTES)
+        return ss_refuse(err, "%.200s is larger than %d bytes", name, SS_MAX_METADATA_BYTES);
+    search->name = ss_pool_print(search->pool, err, "%s", name);
+    if (!search->name || ss_bytes_resize(search->text, (size_t)size + 1, err))
+        return err->status;
+    search->text->size = (size_t)size;
+    return archive_read_data(tar, search->text->data, (size_t)size) == size
+               ? SS_OK
+               : refuse_damaged(tar, err);
+}
+
+ss_status ss_archive_metadata(const char *path, ss_pool *pool, const char **name, ss_bytes *text,
+                              ss_error *err)
+{
+    metadata_search search = {.pool = pool, .text = text};
+    if (visit_files(path, take_metadata, &search, err))
+        return err->status;
+    *name = search.name;
+    return search.name ? SS_OK : ss_refuse(err, "%s: it holds no .sigmf-meta file", path);
+}
+
+typedef struct {
+    const char *name;
+    int64_t offset, size;
+} member_search;
+
+static ss_status take_member(struct archive *tar, struct archive_entry *entry, void *context,
+                             ss_error *err)
+{
+    member_search *search = context;
+    if (strcmp(archive_entry_pathname(entry), search->name) != 0)
+        return SS_OK;
+    if (archive_entry_sparse_count(entry) > 0)
+        return ss_refuse(err, "%.200s is stored as a sparse file; unpack it with tar",
+                         search->name);
+    search->offset = archive_filter_bytes(tar, 0); /* read so far: up to the end of its header */
+    search->size = archive_entry_size(entry);
+    return SS_OK;
+}
+
+ss_status ss_archive_locate(const char *path, const char *name, uint64_t *offset, uint64_t *size,
+                            ss_error *err)
+{
+    member_search search = {.name = name, .offset = -1};
+    if (visit_files(path, take_member, &search, err))
+        return err->status;
+    if (search.offset < 0)
+        return ss_refuse(err, "%s: it holds no %.200s", path, name);
+    *offset = (uint64_t)search.offset;
+    *size = (uint64_t)search.size;
+    return SS_OK;
+}

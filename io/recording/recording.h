@@ -1,0 +1,44 @@
+/* A file of samples: a SigMF pair or archive, or a raw file. Only what is asked for is read. */
+#pragma once
+
+#include "io/file.h"
+#include "io/recording/datatype.h"
+
+/* A stretch of a recording with its own metadata. NaN and -1 mean not declared. */
+typedef struct {
+    int64_t first;         /* sample, counted from the start of the file */
+    uint64_t byte;         /* where that sample lies */
+    double frequency_hz;   /* of the centre */
+    int64_t global_index;  /* of that sample in the receiver's stream */
+    long double time_s;    /* of that sample */
+    double time_quantum_s; /* the last digit of time_s */
+} ss_capture;
+
+/* Starts as {0}. */
+typedef struct {
+    ss_pool pool;
+    const char *path;      /* as it was asked for */
+    const char *meta_path; /* the file that holds the metadata; NULL for a raw file */
+    ss_file data;
+    ss_datatype type;
+    double rate_hz;
+    int64_t channels, samples; /* samples of each channel */
+    ss_capture *captures;      /* at least one, in order; the first starts at sample 0 */
+    size_t capture_count;
+} ss_recording;
+
+/* `datatype` (or NULL) and `rate_hz` (or NaN) supply what the file does not say. If it says
+ * otherwise, that is refused. */
+ss_status ss_recording_open(ss_recording *recording, const char *path, const char *datatype,
+                            double rate_hz, ss_error *err);
+void ss_recording_close(ss_recording *recording);
+
+const ss_capture *ss_recording_capture_at(const ss_recording *recording, int64_t sample);
+
+/* Refuses a stretch within which the metadata declares a gap or a retune. */
+ss_status ss_recording_check_unbroken(const ss_recording *recording, int64_t first, int64_t count,
+                                      ss_error *err);
+
+/* Fails on a sample that is not finite. */
+ss_status ss_recording_read(const ss_recording *recording, int64_t channel, int64_t first,
+                            int64_t count, ss_complex *samples, ss_error *err);

@@ -1,0 +1,188 @@
+#include "io/result/create.h"
+
+#include "core/text.h"
+#include "io/file.h"
+#include "io/result/hdf5.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <hdf5_hl.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "ranks write their own bytes to the file");
+
+double ss_dataset_bytes(const ss_dataset *dataset)
+{
+    double bytes = dataset->kind == SS_DATASET_DIMENSION ? 0 : (double)dataset->item_bytes;
+    for (int axis = 0; axis < dataset->rank; axis++)
+        bytes *= (double)dataset->extents[axis];
+    return bytes;
+}
+
+static hid_t type_of(const ss_dataset *dataset)
+{
+    if (dataset->type == SS_TEXT)
+        return ss_hdf5_text_type(dataset->item_bytes);
+    const hid_t types[] = {
+        [SS_FLAG] = H5T_STD_I8LE, [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
+        [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE, [SS_F32] = H5T_IEEE_F32LE,
+        [SS_F64] = H5T_IEEE_F64LE};
+    return H5Tcopy(types[dataset->type]);
+}
+
+static bool put_attribute(hid_t object, const char *name, hid_t type, const void *value)
+{
+    const hid_t space = H5Screate(H5S_SCALAR);
+    const hid_t attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    const bool ok = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
+    ss_hdf5_close(attribute);
+    ss_hdf5_close(space);
+    return ok;
+}
+
+static bool put_text(hid_t object, const char *name, const char *text)
+{
+    const hid_t type = ss_hdf5_text_type(H5T_VARIABLE);
+    const bool ok = !text || put_attribute(object, name, type, (const void *)&text);
+    ss_hdf5_close(type);
+    return ok;
+}
+
+/* Dimension scales are what lets netCDF readers, and so xarray, open the file. */
+static bool put_axes(hid_t file, hid_t object, const ss_dataset *dataset)
+{
+    if (dataset->kind == SS_DATASET_SCALE)
+        return H5DSset_scale(object, dataset->name) >= 0;
+    if (dataset->kind == SS_DATASET_DIMENSION) {
+        char name[96];
+        snprintf(name, sizeof name, "This is a netCDF dimension but not a netCDF variable.%10llu",
+                 (unsigned long long)dataset->extents[0]);
+        return H5DSset_scale(object, name) >= 0;
+    }
+    bool ok = true;
+    for (int axis = 0; ok && axis < dataset->rank; axis++) {
+        const hid_t scale = H5Dopen2(file, dataset->axes[axis], H5P_DEFAULT);
+        ok = scale >= 0 && H5DSattach_scale(object, scale, (unsigned)axis) >= 0;
+        ss_hdf5_close(scale);
+    }
+    return ok;
+}
+
+static hid_t creation_properties(const ss_dataset *dataset)
+{
+    const hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    const double nan = NAN;
+    H5Pset_layout(properties, H5D_CONTIGUOUS);
+    H5Pset_obj_track_times(properties, false);
+    if (dataset->kind != SS_DATASET_DIMENSION)
+        H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    if (dataset->starts_as_nan)
+        H5Pset_fill_value(properties, H5T_NATIVE_DOUBLE, &nan);
+    return properties;
+}
+
+static bool put_dataset(hid_t file, const ss_dataset *dataset, uint64_t *offset)
+{
+    hsize_t extents[SS_MAX_RANK];
+    for (int axis = 0; axis < dataset->rank; axis++)
+        extents[axis] = dataset->extents[axis];
+    const hid_t type = type_of(dataset), space = H5Screate_simple(dataset->rank, extents, NULL);
+    const hid_t properties = creation_properties(dataset);
+    const hid_t object =
+        H5Dcreate2(file, dataset->name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    const bool ok = object >= 0 && put_axes(file, object, dataset) &&
+                    put_text(object, "units", dataset->units) &&
+                    put_text(object, "long_name", dataset->long_name) &&
+                    put_text(object, "coordinates", dataset->coordinates) &&
+                    (!dataset->values ||
+                     H5Dwrite(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, dataset->values) >= 0);
+    *offset = ok ? H5Dget_offset(object) : 0;
+    ss_hdf5_close(object);
+    ss_hdf5_close(properties);
+    ss_hdf5_close(space);
+    ss_hdf5_close(type);
+    return ok;
+}
+
+static bool put_contents(hid_t file, const ss_result_spec *spec, uint64_t *offsets)
+{
+    const int32_t version = SS_FORMAT_VERSION;
+    const hid_t properties = H5Pcreate(H5P_GROUP_CREATE);
+    H5Pset_obj_track_times(properties, false);
+    const hid_t progress = H5Gcreate2(file, "progress", H5P_DEFAULT, properties, H5P_DEFAULT);
+    bool ok = progress >= 0 && put_attribute(file, "format_version", H5T_STD_I32LE, &version);
+    ss_hdf5_close(progress);
+    ss_hdf5_close(properties);
+    for (const ss_attribute *attribute = spec->attributes; ok && attribute->name; attribute++)
+        ok = put_text(file, attribute->name, attribute->text);
+    for (size_t i = 0; ok && i < spec->dataset_count; i++)
+        ok = put_dataset(file, &spec->datasets[i], &offsets[i]);
+    return ok;
+}
+
+/* False, with errno set, on failure. */
+static bool write_layout(const char *path, const ss_result_spec *spec, uint64_t *offsets)
+{
+    const hid_t access = ss_hdf5_access(), creation = H5Pcreate(H5P_FILE_CREATE);
+    H5Pset_obj_track_times(creation, false);
+    errno = 0;
+    const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
+    bool ok = file >= 0 && put_contents(file, spec, offsets);
+    ok = file >= 0 && H5Fclose(file) >= 0 && ok;
+    const int cause = errno ? errno : EIO;
+    ss_hdf5_close(creation);
+    ss_hdf5_close(access);
+    errno = cause;
+    return ok;
+}
+
+/* The new file is sparse, so a disk that is too small would show only in mid-run. */
+static bool reserve_space(int descriptor)
+{
+    const off_t size = lseek(descriptor, 0, SEEK_END);
+    return size >= 0 && (fallocate(descriptor, 0, 0, size) == 0 || errno == EOPNOTSUPP);
+}
+
+static ss_status check_space(int descriptor, const ss_result_spec *spec, ss_error *err)
+{
+    double needed = 0;
+    for (size_t i = 0; i < spec->dataset_count; i++)
+        needed += ss_dataset_bytes(&spec->datasets[i]);
+    struct statvfs disk;
+    if (fstatvfs(descriptor, &disk) != 0 || disk.f_blocks == 0)
+        return SS_OK; /* this file system does not tell */
+    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    if (needed > room)
+        return ss_fail(err, "it needs %s, but the disk has %s free", ss_format_bytes(needed).text,
+                       ss_format_bytes(room).text);
+    return SS_OK;
+}
+
+static ss_status create_through(const char *draft, const char *path, const ss_result_spec *spec,
+                                uint64_t *offsets, ss_error *err)
+{
+    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    if (descriptor < 0)
+        return ss_refuse(err, "%s", strerror(errno));
+    ss_status status = check_space(descriptor, spec, err);
+    if (status == SS_OK && !(write_layout(draft, spec, offsets) && reserve_space(descriptor) &&
+                             fsync(descriptor) == 0 && rename(draft, path) == 0))
+        status = ss_fail(err, "%s", strerror(errno));
+    close(descriptor);
+    if (status != SS_OK)
+        unlink(draft);
+    return status;
+}
+
+ss_status ss_result_create(const char *path, const ss_result_spec *spec, uint64_t *offsets,
+                           ss_error *err)
+{
+    ss_pool pool = {0};
+    const char *draft = ss_pool_print(&pool, err, "%s.tmp", path);
+    const bool failed = !draft || create_through(draft, path, spec, offsets, err);
+    ss_pool_free(&pool);
+    return failed ? ss_error_locate(err, "cannot create %s", path) : SS_OK;
+}

@@ -1,0 +1,31 @@
+/* What the writer and the reader share of HDF5. */
+#pragma once
+
+#include <hdf5.h>
+
+/* File access properties, for the caller to close. The first call also starts the library. */
+static inline hid_t ss_hdf5_access(void)
+{
+    H5dont_atexit();                       /* its exit handler can crash after a failed close */
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL); /* failures get our own messages */
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    H5Pset_file_locking(access, false, true); /* many cluster file systems have no locks */
+    return access;
+}
+
+/* Closes any kind of identifier; one that failed to open is passed over. */
+static inline void ss_hdf5_close(hid_t id)
+{
+    if (id >= 0)
+        H5Idec_ref(id);
+}
+
+/* UTF-8 text of this many bytes, or of H5T_VARIABLE. */
+static inline hid_t ss_hdf5_text_type(size_t size)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, size);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}

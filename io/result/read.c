@@ -1,0 +1,140 @@
+#include "io/result/read.h"
+
+#include "io/file.h"
+#include "io/result/create.h"
+#include "io/result/hdf5.h"
+
+#include <stdlib.h>
+
+struct ss_result {
+    hid_t file;
+    const char *path;
+    ss_pool pool;
+};
+
+static ss_status refuse_damaged(const ss_result *result, const char *name, ss_error *err)
+{
+    return ss_refuse(err, "%s: not a whole sigsweep result: cannot read %s", result->path, name);
+}
+
+/* An attribute of one value; anything larger would overrun `value`. */
+static bool read_attribute(const ss_result *result, const char *name, hid_t type, void *value)
+{
+    const hid_t attribute = H5Aopen(result->file, name, H5P_DEFAULT);
+    const hid_t space = attribute >= 0 ? H5Aget_space(attribute) : -1;
+    const bool ok = space >= 0 && H5Sget_simple_extent_npoints(space) == 1 &&
+                    H5Aread(attribute, type, value) >= 0;
+    ss_hdf5_close(space);
+    ss_hdf5_close(attribute);
+    return ok;
+}
+
+static ss_status open_file(ss_result *result, ss_error *err)
+{
+    ss_file plain;
+    uint64_t size;
+    if (ss_file_open_input(&plain, result->path, &size, err))
+        return err->status;
+    ss_file_close(&plain);
+    const hid_t access = ss_hdf5_access();
+    result->file = H5Fopen(result->path, H5F_ACC_RDONLY, access);
+    ss_hdf5_close(access);
+    if (result->file < 0)
+        return ss_refuse(err, "%s: not an HDF5 file, or one that was cut short", result->path);
+    int version;
+    if (!read_attribute(result, "format_version", H5T_NATIVE_INT, &version))
+        return ss_refuse(err, "%s: an HDF5 file, but not a sigsweep result", result->path);
+    if (version > SS_FORMAT_VERSION)
+        return ss_refuse(err, "%s has format %d, and this sigsweep reads up to %d: upgrade it",
+                         result->path, version, SS_FORMAT_VERSION);
+    return SS_OK;
+}
+
+ss_result *ss_result_open(const char *path, ss_error *err)
+{
+    ss_result *result = malloc(sizeof *result);
+    if (!result) {
+        ss_out_of_memory(err, sizeof *result);
+        return NULL;
+    }
+    *result = (ss_result){.file = -1, .path = path};
+    if (open_file(result, err) == SS_OK)
+        return result;
+    ss_result_close(result);
+    return NULL;
+}
+
+void ss_result_close(ss_result *result)
+{
+    ss_hdf5_close(result->file);
+    ss_pool_free(&result->pool);
+    free(result);
+}
+
+const char *ss_result_text(ss_result *result, const char *name, ss_error *err)
+{
+    const hid_t type = ss_hdf5_text_type(H5T_VARIABLE);
+    char *stored = NULL;
+    const char *text = NULL;
+    if (read_attribute(result, name, type, (void *)&stored))
+        text = ss_pool_print(&result->pool, err, "%s", stored ? stored : "");
+    else
+        refuse_damaged(result, name, err);
+    H5free_memory(stored);
+    ss_hdf5_close(type);
+    return text;
+}
+
+bool ss_result_has(const ss_result *result, const char *name)
+{
+    return H5Lexists(result->file, name, H5P_DEFAULT) > 0;
+}
+
+/* Sets the column's type, and returns the HDF5 type to read it as. */
+static hid_t choose_type(hid_t dataset, ss_column *column)
+{
+    const hid_t stored = H5Dget_type(dataset);
+    const H5T_class_t kind = H5Tget_class(stored);
+    const size_t size = H5Tget_size(stored);
+    ss_hdf5_close(stored);
+    column->item_bytes = kind == H5T_STRING ? size + 1 : 8;
+    column->type = kind == H5T_STRING  ? SS_TEXT
+                   : kind == H5T_FLOAT ? SS_F64
+                   : size == 1         ? SS_FLAG
+                                       : SS_I64;
+    return kind == H5T_STRING ? ss_hdf5_text_type(column->item_bytes)
+                              : H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
+}
+
+static bool read_rows(hid_t dataset, hid_t space, uint64_t first, uint64_t count, ss_column *column,
+                      ss_error *err)
+{
+    const int rank = H5Sget_simple_extent_ndims(space);
+    hsize_t extents[2] = {0, 1};
+    if (rank < 1 || rank > 2 || H5Sget_simple_extent_dims(space, extents, NULL) < 0 ||
+        first >= extents[0])
+        return false;
+    column->length = extents[0];
+    column->width = extents[1];
+    const hsize_t start[2] = {first, 0};
+    const hsize_t size[2] = {count < extents[0] - first ? count : extents[0] - first, extents[1]};
+    const hid_t type = choose_type(dataset, column), memory = H5Screate_simple(rank, size, NULL);
+    const double bytes = (double)size[0] * (double)size[1] * (double)column->item_bytes;
+    const bool ok = bytes < 1e9 && ss_bytes_resize(&column->items, (size_t)bytes, err) == SS_OK &&
+                    H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, size, NULL) >= 0 &&
+                    H5Dread(dataset, type, memory, space, H5P_DEFAULT, column->items.data) >= 0;
+    ss_hdf5_close(memory);
+    ss_hdf5_close(type);
+    return ok;
+}
+
+ss_status ss_result_read(const ss_result *result, const char *name, uint64_t first, uint64_t count,
+                         ss_column *column, ss_error *err)
+{
+    const hid_t dataset = H5Dopen2(result->file, name, H5P_DEFAULT);
+    const hid_t space = dataset >= 0 ? H5Dget_space(dataset) : -1;
+    const bool ok = space >= 0 && read_rows(dataset, space, first, count, column, err);
+    ss_hdf5_close(space);
+    ss_hdf5_close(dataset);
+    return ok ? SS_OK : refuse_damaged(result, name, err);
+}

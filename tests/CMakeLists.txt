@@ -1,0 +1,46 @@
+import_library(cmocka cmocka.h)
+
+add_library(ss_rig STATIC rig.c)
+target_link_libraries(ss_rig PUBLIC ss_app)
+target_compile_definitions(ss_rig PUBLIC SS_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+# A program PREFIX_NAME for each FOLDER/NAME.c; `programs` lists them.
+function(add_programs folder prefix)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    set(programs "")
+    foreach(source IN LISTS sources)
+        get_filename_component(name ${source} NAME_WE)
+        add_executable(${prefix}_${name} ${source})
+        target_link_libraries(${prefix}_${name} PRIVATE ss_rig ${ARGN})
+        list(APPEND programs ${prefix}_${name})
+    endforeach()
+    set(programs ${programs} PARENT_SCOPE)
+endfunction()
+
+# A test that finds its device missing says so, and exits 77.
+function(add_device_test name device)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES LABELS ${device} SKIP_RETURN_CODE 77)
+endfunction()
+
+add_programs(bench bench)
+
+add_programs(unit unit cmocka)
+foreach(program IN LISTS programs)
+    add_device_test(${program} cpu ${program})
+endforeach()
+
+add_programs(engine engine cmocka)
+foreach(program IN LISTS programs)
+    add_device_test(${program}_gpu gpu ${program} gpu)
+    foreach(level IN LISTS vector_levels)
+        add_device_test(${program}_${level} cpu ${program} cpu)
+        set_tests_properties(${program}_${level} PROPERTIES ENVIRONMENT SIGSWEEP_VECTOR=${level})
+    endforeach()
+endforeach()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+foreach(device cpu gpu)
+    add_device_test(cli_${device} ${device} ${Python3_EXECUTABLE} -B -m pytest
+                    ${CMAKE_CURRENT_SOURCE_DIR}/cli --program=$<TARGET_FILE:sigsweep> --device=${device})
+endforeach()

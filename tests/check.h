@@ -1,0 +1,30 @@
+/* cmocka, with checks that print our messages and that NaN fails. */
+#pragma once
+
+#include "core/error.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define assert_ok(call, err)                                                                       \
+    do {                                                                                           \
+        if ((call) != SS_OK)                                                                       \
+            fail_msg("%s", (err)->message);                                                        \
+    } while (0)
+
+#define assert_between(value, low, high)                                                           \
+    do {                                                                                           \
+        const double value_ = (value), low_ = (low), high_ = (high);                               \
+        if (!(value_ >= low_ && value_ <= high_))                                                  \
+            fail_msg("%s is %.9g, outside %.9g to %.9g", #value, value_, low_, high_);             \
+    } while (0)
+
+#define assert_near(value, wanted, tolerance)                                                      \
+    do {                                                                                           \
+        const double wanted_ = (wanted), tolerance_ = (tolerance);                                 \
+        assert_between(value, wanted_ - tolerance_, wanted_ + tolerance_);                         \
+    } while (0)
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
