@@ -7,14 +7,8 @@
 
 enum { SET = 256, DEVICE, OVERWRITE, SINGLE_WRITER, QUIET, CSV, JSON, JOB, MARKDOWN };
 
-#define FLAG(name, code)                                                                           \
-    {                                                                                              \
-        name, no_argument, NULL, code                                                              \
-    }
-#define VALUE(name, code)                                                                          \
-    {                                                                                              \
-        name, required_argument, NULL, code                                                        \
-    }
+#define FLAG(name, code) {name, no_argument, NULL, code}
+#define VALUE(name, code) {name, required_argument, NULL, code}
 
 static const struct option run_flags[] = {VALUE("output", 'o'),
                                           VALUE("set", SET),

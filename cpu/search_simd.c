@@ -103,13 +103,16 @@ static inline __attribute__((always_inline)) void slide(const tile *t, const str
 {
     const int edges = t->work->grid->coherent, windows = t->work->grid->noncoherent;
     const size_t width = t->work->width, slab_floats = 2 * width * edges;
+    /* A sum runs on into the next window if that has the same shift. Its rounding errors add up
+     * meanwhile, so exact rows never do this, and others for 16 windows at most. */
+    const int run_on = t->work->bands->series_rows == 1 ? 1 : 16;
     ss_complex_vector sums[SS_MAX_STRAND] = {0}; /* [vector][row] */
     for (int k = 0, previous = 0; k < windows; k++) {
         const int shift = ss_window_shift(s->drift, k);
         const float *slab = s->mixed + k * slab_floats + lane + shift;
         const float *leaving = slab - slab_shift(t, k);
         const float *entering = slab + slab_floats - slab_shift(t, k + 1);
-        if (ss_window_restarts(t->work->bands->series_rows, k, shift, previous)) {
+        if (shift != previous || k % run_on == 0) {
             for (int i = 0; i < rows * vectors; i++)
                 sums[i] = (ss_complex_vector){0};
             for (int j = 0; j < edges; j++)

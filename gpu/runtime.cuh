@@ -31,10 +31,15 @@ inline ss_status ss_launched(const char *action, ss_error *err)
 constexpr int SS_WARP = 32;
 constexpr unsigned SS_ALL_LANES = 0xffffffff;
 
-/* Every lane gets the sum, added in an order that never changes. */
-template <typename T> __device__ T ss_warp_sum(T value)
+/* Every lane gets all lanes' values, joined in an order that never changes. */
+template <typename T, typename Join> __device__ T ss_warp_fold(T value, Join join)
 {
     for (int distance = SS_WARP / 2; distance > 0; distance /= 2)
-        value += __shfl_xor_sync(SS_ALL_LANES, value, distance);
+        value = join(value, __shfl_xor_sync(SS_ALL_LANES, value, distance));
     return value;
+}
+
+template <typename T> __device__ T ss_warp_sum(T value)
+{
+    return ss_warp_fold(value, [](T a, T b) { return a + b; });
 }

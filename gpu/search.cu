@@ -1,8 +1,10 @@
-/* The GPS search on the GPU: lines by cuFFT, series mixed from them, then slide.cu. */
+/* The GPS search on the GPU: lines by cuFFT, series mixed from them, then a slider. */
 #include "core/acquire/engine.h"
 #include "gpu/fft.cuh"
 #include "gpu/runtime.cuh"
 #include "gpu/slide.cuh"
+
+#include <cuda_fp16.h>
 
 #include <cstdlib>
 #include <initializer_list>
@@ -25,6 +27,20 @@ constexpr int THREADS = 256; /* divides half of any FFT size */
 struct alignas(16) pair {
     ss_complex a, b;
 };
+
+struct alignas(8) half_pair {
+    __half2 a, b;
+};
+
+static __device__ void store(pair value, pair *to)
+{
+    *to = value;
+}
+
+static __device__ void store(pair value, half_pair *to)
+{
+    *to = {__floats2half2_rn(value.a.re, value.a.im), __floats2half2_rn(value.b.re, value.b.im)};
+}
 
 /* Grid: blocks, then points. */
 static __global__ void cut_kernel(const ss_complex *samples, int64_t count, ss_blocks blocks,
@@ -63,9 +79,10 @@ static __global__ void product_kernel(const pair *__restrict__ spectra,
 }
 
 /* Grid: pairs of lags, through all blocks. It also drops each block's wrapped lags. */
+template <typename Pair>
 static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks blocks,
                                   const __grid_constant__ ss_bands bands, ss_band band,
-                                  pair *__restrict__ series)
+                                  Pair *__restrict__ series)
 {
     const unsigned hop_pairs = blocks.hop / 2, series_pairs = hop_pairs * blocks.count;
     const unsigned i = blockIdx.x * THREADS + threadIdx.x;
@@ -86,8 +103,26 @@ static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks bloc
             sum.a = ss_scale_add(y[line].a, bands.weights[s][line], sum.a);
             sum.b = ss_scale_add(y[line].b, bands.weights[s][line], sum.b);
         }
-        *series = sum;
+        store(sum, series);
     }
+}
+
+/* One warp for each row. */
+static __global__ void total_kernel(const __grid_constant__ ss_slide_work work, ss_row *rows)
+{
+    ss_total total = ss_total_empty();
+#pragma unroll 4
+    for (int i = threadIdx.x; i < work.row_tallies; i += SS_WARP) {
+        const ss_tally tally = work.tallies[int64_t{blockIdx.x} * work.row_tallies + i];
+        ss_total_add(&total, tally.peak, tally.delay, tally.sum, tally.squares);
+    }
+    for (int distance = SS_WARP / 2; distance > 0; distance /= 2)
+        ss_total_add(&total, __shfl_xor_sync(SS_ALL_LANES, total.peak, distance),
+                     __shfl_xor_sync(SS_ALL_LANES, total.delay, distance),
+                     __shfl_xor_sync(SS_ALL_LANES, total.sum, distance),
+                     __shfl_xor_sync(SS_ALL_LANES, total.squares, distance));
+    if (threadIdx.x == 0)
+        rows[blockIdx.x] = ss_row_of(&total, &work.grid, &work.query);
 }
 
 static ss_correlator *create(ss_device *device, ss_error *err)
@@ -108,10 +143,9 @@ static void destroy(ss_correlator *c)
     free(c);
 }
 
-static ss_status reserve(ss_correlator *c, ss_buffer *buffer, int64_t runs, int length,
-                         ss_error *err)
+static ss_status reserve_blocks(ss_correlator *c, ss_buffer *buffer, int count, ss_error *err)
 {
-    return ss_buffer_reserve(c->device, buffer, sizeof(ss_complex) * runs * length, err);
+    return ss_buffer_reserve(c->device, buffer, sizeof(ss_complex) * count * c->blocks.size, err);
 }
 
 static ss_status transform(ss_correlator *c, ss_buffer *buffer, int batch, int direction,
@@ -125,7 +159,7 @@ static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *s
 {
     c->grid = *grid;
     const ss_blocks blocks = c->blocks = ss_blocks_of(grid);
-    if (reserve(c, &c->spectra, blocks.count, blocks.size, err))
+    if (reserve_blocks(c, &c->spectra, blocks.count, err))
         return err->status;
     cut_kernel<<<dim3(blocks.count, blocks.size / THREADS), THREADS, 0, ss_stream(c->device)>>>(
         samples, ss_grid_samples(grid), blocks, static_cast<ss_complex *>(c->spectra.data));
@@ -153,35 +187,57 @@ static ss_status make_lines(ss_correlator *c, const ss_bands *bands, const ss_ba
     return transform(c, &c->lines, bands->lines * blocks.count, CUFFT_INVERSE, err);
 }
 
-static ss_status make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band,
-                             ss_error *err)
+template <typename Pair>
+static void make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band)
 {
     const unsigned launch = ss_ceil_div(int64_t{c->blocks.hop} / 2 * c->blocks.count, THREADS);
     mix_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(static_cast<pair *>(c->lines.data),
                                                              c->blocks, *bands, band,
-                                                             static_cast<pair *>(c->series.data));
-    return ss_launched("mix the correlations", err);
+                                                             static_cast<Pair *>(c->series.data));
+}
+
+static ss_status make_rows(ss_correlator *c, const ss_bands *bands, const ss_slider &slider,
+                           const ss_slide_work &work, ss_row *rows, ss_error *err)
+{
+    const cudaStream_t stream = ss_stream(c->device);
+    const ss_band &band = work.band;
+    if (slider.half_precision)
+        make_series<half_pair>(c, bands, band);
+    else
+        make_series<pair>(c, bands, band);
+    const dim3 blocks(slider.blocks, band.series_end - band.series_begin);
+    slider.kernel<<<blocks, dim3(SS_WARP, SS_SLIDE_WARPS), 0, stream>>>(work);
+    total_kernel<<<band.row_end - band.row_begin, SS_WARP, 0, stream>>>(work, rows);
+    return ss_launched("sum the correlations", err);
 }
 
 static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query *query,
                         ss_row *rows, ss_error *err)
 {
     const ss_blocks blocks = c->blocks;
-    if (reserve(c, &c->replicas, bands->lines, blocks.size, err) ||
-        reserve(c, &c->lines, int64_t{bands->lines} * blocks.count, blocks.size, err) ||
-        reserve(c, &c->series, int64_t{bands->series} * blocks.count, blocks.hop, err))
+    const ss_slider tensor = ss_tensor_slider(c->grid, bands->series_rows);
+    const ss_slider slider = tensor.kernel ? tensor : ss_plain_slider(c->grid, bands->series_rows);
+    const size_t length = static_cast<size_t>(blocks.count) * blocks.hop;
+    const size_t series_bytes =
+        length / 2 * (slider.half_precision ? sizeof(half_pair) : sizeof(pair));
+    const size_t row_bytes = slider.row_tallies * sizeof(ss_tally);
+    if (reserve_blocks(c, &c->replicas, bands->lines, err) ||
+        reserve_blocks(c, &c->lines, bands->lines * blocks.count, err) ||
+        ss_buffer_reserve(c->device, &c->series, bands->series * series_bytes, err) ||
+        ss_buffer_reserve(c->device, &c->tallies, ss_band_rows(bands) * row_bytes, err))
         return err->status;
     ss_slide_work work = {c->grid,
                           *query,
                           {},
                           bands->series_rows,
-                          static_cast<ss_complex *>(c->series.data),
-                          static_cast<size_t>(blocks.count) * blocks.hop};
+                          c->series.data,
+                          length,
+                          static_cast<ss_tally *>(c->tallies.data),
+                          slider.row_tallies};
     for (int row = query->row_begin; row < query->row_end; row = work.band.row_end) {
         work.band = ss_band_at(bands, row, query->row_end);
         if (make_lines(c, bands, work.band, query->code, err) ||
-            make_series(c, bands, work.band, err) ||
-            ss_gpu_slide(c->device, work, &c->tallies, rows + (row - query->row_begin), err))
+            make_rows(c, bands, slider, work, rows + (row - query->row_begin), err))
             return err->status;
     }
     return SS_OK;

@@ -112,7 +112,7 @@ ss_blocks ss_blocks_of(const ss_grid *grid)
 {
     enum { ALIGNMENT = 16 }; /* of each block's lags, in samples */
     ss_blocks blocks = {.size = 1024};
-    while (blocks.size < (getenv("TUNE_F") ? atof(getenv("TUNE_F")) : 2.5) * grid->period)
+    while (blocks.size < 2.5 * grid->period)
         blocks.size *= 2;
     blocks.hop = (blocks.size - grid->period + 1) / ALIGNMENT * ALIGNMENT;
     /* The last series' centre can lie beyond the last row. */

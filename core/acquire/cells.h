@@ -62,6 +62,12 @@ SS_INLINE ss_row ss_row_of(const ss_total *total, const ss_grid *grid, const ss_
     return row;
 }
 
+/* Whether the peak may lie at this delay. */
+SS_INLINE bool ss_query_holds(const ss_query *query, int delay)
+{
+    return delay >= query->delay_begin && delay < query->delay_end;
+}
+
 /* Whether the cells at this phase count towards the mean and variance. */
 SS_INLINE bool ss_query_counts(const ss_query *query, const ss_grid *grid, int phase)
 {
@@ -88,8 +94,7 @@ SS_INLINE ss_complex ss_replica_sample(const ss_ca_code *code, const ss_grid *gr
  *
  *     Z_(q+1) = Z_q v + (y_(q+T) - y_q v^T)
  *
- * Rows 2 Q apart have the same v^T and share the bracket. Such rows of one series are a strand.
- * The sum runs on from window to window, and starts afresh when the shift changes. */
+ * Rows 2 Q apart have the same v^T and share the bracket. Such rows of one series are a strand. */
 SS_INLINE ss_complex ss_period_turn(const ss_grid *grid, int row)
 {
     return ss_turn(row / (2.0 * grid->coherent * grid->oversampling));
@@ -116,11 +121,4 @@ SS_INLINE int ss_strands(const ss_grid *grid, int series_rows)
 SS_INLINE double ss_series_drift(const ss_grid *grid, int first_row, int series_rows)
 {
     return ss_grid_drift(grid, first_row + (series_rows - 1) / 2.0);
-}
-
-/* Rounding errors add up while a sum runs on, so exact rows start every window afresh, and shared
- * ones every 16th. */
-SS_INLINE bool ss_window_restarts(int series_rows, int window, int shift, int previous_shift)
-{
-    return series_rows == 1 || window % 16 == 0 || shift != previous_shift;
 }

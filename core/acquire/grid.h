@@ -34,6 +34,12 @@ SS_INLINE int64_t ss_grid_samples(const ss_grid *grid)
     return ss_grid_delays(grid) * (grid->noncoherent + 1);
 }
 
+/* Rounded up. */
+SS_INLINE int ss_samples_in_chips(const ss_grid *grid, int chips)
+{
+    return (int)ss_ceil_div((int64_t)chips * grid->period, SS_CHIPS);
+}
+
 /* -N f / L1: samples by which the code slips from one window to the next. */
 SS_INLINE double ss_grid_drift(const ss_grid *grid, double row)
 {

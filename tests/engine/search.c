@@ -158,7 +158,8 @@ static const ss_grid grids[] = {
     {700, 5, 6, 3, 3000, 17},   {333, 4, 5, 1, -8, 17},      {2046, 2, 3, 2, -40, 81},
     {2500, 1, 40, 2, 1500, 9},  {100, 1, 1, 1, 0, 1},        {450, 7, 4, 2, -5000, 30},
     {301, 45, 3, 2, 20000, 25}, {640, 12, 2, 2, -13, 27},    {260, 23, 2, 4, -30000, 50},
-    {400, 20, 30, 2, 7000, 23}, {9000, 3, 2, 2, -5000, 7},   {2046, 20, 3, 2, 769, 3}};
+    {400, 20, 30, 2, 7000, 23}, {9000, 3, 2, 2, -5000, 7},   {2046, 20, 3, 2, 769, 3},
+    {530, 15, 2, 3, 4000, 47},  {210, 18, 3, 1, -77, 29}};
 
 TEST(exact_cells_equal_the_definition)
 {
@@ -207,6 +208,57 @@ TEST(a_row_does_not_depend_on_the_rows_asked_for_with_it)
         }
         assert_memory_equal(s.rows, together, s.grid.rows * sizeof *s.rows);
         test_free(together);
+        close_scene(&s);
+    }
+}
+
+/* The cell that the fast search stands for: the row's own carrier from period to period, and its
+ * series' tone and shifts within them. */
+static double direct_fast_cell(const scene *s, int row, int delay)
+{
+    const ss_grid *grid = &s->grid;
+    const ss_bands *bands = &s->bands;
+    const int in_band = row % ss_band_rows(bands), band_row = grid->first_row + row - in_band;
+    const int series_row = grid->first_row + row - row % bands->series_rows;
+    const double drift = ss_series_drift(grid, series_row, bands->series_rows);
+    const double complex row_turn = -2 * SS_PI * I * ss_grid_doppler_hz(grid, 1) * 1e-3;
+    double complex *sums = test_calloc(grid->noncoherent, sizeof *sums);
+    for (int n = 0; n < grid->period; n++) {
+        double complex replica = 0;
+        for (int line = 0; line < bands->lines; line++)
+            replica += bands->weights[in_band / bands->series_rows][line] *
+                       cexp(row_turn * (band_row + bands->line_rows[line]) *
+                            (n - (grid->period - 1) / 2.0) / grid->period);
+        replica *= ss_ca_chip(&s->query.code, n * SS_CHIPS / grid->period);
+        for (int j = 0; j < grid->coherent;
+             j++, replica *= cexp(row_turn * (grid->first_row + row)))
+            for (int k = 0; k < grid->noncoherent; k++) {
+                const int at =
+                    (k * grid->coherent + j) * grid->period + delay + ss_window_shift(drift, k) + n;
+                if (at < ss_grid_samples(grid))
+                    sums[k] += (s->samples[at].re + I * s->samples[at].im) * replica;
+            }
+    }
+    double cell = 0;
+    for (int k = 0; k < grid->noncoherent; k++)
+        cell += pow(cabs(sums[k]), 2) / (double)ss_grid_delays(grid);
+    test_free(sums);
+    return cell;
+}
+
+TEST(fast_peaks_equal_their_direct_sums)
+{
+    for (size_t i = 0; i < SS_COUNT(grids); i++) {
+        scene s = open_scene(grids[i], NULL);
+        s.query.delay_begin = s.query.delay_end / 7;
+        s.query.delay_end -= 3;
+        search(&s, SS_SEARCH_FAST, false);
+        for (int row = 0; row < s.grid.rows; row++) {
+            assert_in_range(s.rows[row].delay, s.query.delay_begin, s.query.delay_end - 1);
+            /* A GPU rounds the terms to half precision, 5e-4 each. */
+            assert_near(s.rows[row].peak / direct_fast_cell(&s, row, s.rows[row].delay), 1,
+                        rig.device->is_gpu ? 1e-3 : 2e-5);
+        }
         close_scene(&s);
     }
 }
@@ -280,6 +332,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(exact_cells_equal_the_definition),
         cmocka_unit_test(delay_limits_and_skipped_phases_are_kept),
         cmocka_unit_test(a_row_does_not_depend_on_the_rows_asked_for_with_it),
+        cmocka_unit_test(fast_peaks_equal_their_direct_sums),
         cmocka_unit_test(fast_keeps_the_level_of_noise),
         cmocka_unit_test(fast_loses_at_most_three_tenths_of_a_decibel)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

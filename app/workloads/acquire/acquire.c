@@ -1,5 +1,5 @@
 /* The `acquire` workload: a point's grid, its units of PRN x Doppler block, and its summary. */
-#include "app/workloads/acquire/peak.h"
+#include "app/workloads/acquire/screen.h"
 
 #include "core/text.h"
 #include "core/workload.h"
@@ -56,16 +56,17 @@ static ss_status choose_grid(const ss_acquire_params *p, int period, ss_grid *gr
 
 static ss_status choose_delays(const ss_acquire_params *p, ss_searcher *s, ss_error *err)
 {
-    const double rate_hz = ss_grid_rate_hz(&s->grid), coherent_s = 1e-3 * s->grid.coherent;
+    const double rate_hz = ss_grid_rate_hz(&s->view.grid),
+                 coherent_s = 1e-3 * s->view.grid.coherent;
     const double max_s = isnan(p->delay_max_s) ? coherent_s : p->delay_max_s;
-    s->delay_begin = (int)ceil_forgiving(p->delay_min_s * rate_hz);
-    s->delay_end = (int)ceil_forgiving(max_s * rate_hz);
-    if (s->delay_end > ss_grid_delays(&s->grid))
+    s->view.delay_begin = (int)ceil_forgiving(p->delay_min_s * rate_hz);
+    s->view.delay_end = (int)ceil_forgiving(max_s * rate_hz);
+    if (s->view.delay_end > ss_grid_delays(&s->view.grid))
         return ss_refuse_parameter(err, "delay_max_s",
                                    "delay_max_s is %g s, but delays end at "
                                    "coherent_ms, which is %g s",
                                    max_s, coherent_s);
-    if (s->delay_begin >= s->delay_end)
+    if (s->view.delay_begin >= s->view.delay_end)
         return ss_refuse_parameter(err, "delay_min_s",
                                    "no sample lies from delay_min_s (%.10g s) up "
                                    "to delay_max_s (%.10g s)",
@@ -76,7 +77,7 @@ static ss_status choose_delays(const ss_acquire_params *p, ss_searcher *s, ss_er
 /* By default a unit is whole bands, as a part of one costs all of its FFTs. */
 static void choose_batch(acquire *a)
 {
-    const int rows = a->searcher.grid.rows, band = ss_band_rows(&a->bands);
+    const int rows = a->searcher.view.grid.rows, band = ss_band_rows(&a->bands);
     const int64_t wanted = a->method == SS_SEARCH_FAST ? 2048 : 256;
     const int64_t least = ss_ceil_div(rows, SS_DEFAULT_MAX_UNITS / (int64_t)a->params->prns.count);
     const int64_t usual = band * ss_max(wanted / band, ss_ceil_div(least, band));
@@ -89,14 +90,14 @@ static ss_shape shape_of(const acquire *a)
     const ss_searcher *s = &a->searcher;
     const bool stores = a->params->store_caf;
     ss_shape shape = {.axes = {[SS_AXIS_PRN] = a->params->prns.count,
-                               [SS_AXIS_DOPPLER] = s->grid.rows,
-                               [SS_AXIS_DELAY] = s->delay_end - s->delay_begin},
+                               [SS_AXIS_DOPPLER] = s->view.grid.rows,
+                               [SS_AXIS_DELAY] = s->view.delay_end - s->view.delay_begin},
                       .omitted = {[SS_ACQUIRE_CAF] = !stores, [SS_ACQUIRE_CAF_DELAY] = !stores},
                       .units = a->params->prns.count * a->blocks,
                       .partial_bytes = a->batch * sizeof(ss_row)};
     for (int gpu = 0; gpu < 2; gpu++)
-        shape.memory_bytes[gpu] = ss_bands_bytes(&a->bands, &s->grid, gpu) +
-                                  (double)ss_grid_samples(&s->grid) * sizeof(ss_complex) +
+        shape.memory_bytes[gpu] = ss_bands_bytes(&a->bands, &s->view.grid, gpu) +
+                                  (double)ss_grid_samples(&s->view.grid) * sizeof(ss_complex) +
                                   (stores ? 2.0 * CAF_BUFFER_BYTES : 0);
     return shape;
 }
@@ -111,10 +112,10 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     a->searcher.loaded = false;
     if (ss_source_select(&a->source, p, seed, err) || choose_grid(p, a->source.period, &grid, err))
         return err->status;
-    if (method != a->method || memcmp(&grid, &a->searcher.grid, sizeof grid) != 0)
+    if (method != a->method || memcmp(&grid, &a->searcher.view.grid, sizeof grid) != 0)
         ss_bands_plan(&a->bands, &grid, method);
     a->method = method;
-    a->searcher.grid = grid;
+    a->searcher.view.grid = grid;
     if (choose_delays(p, &a->searcher, err))
         return err->status;
     choose_batch(a);
@@ -143,10 +144,10 @@ static ss_box caf_slab(const void *state, uint64_t unit, int array)
     const acquire *a = state;
     const ss_searcher *s = &a->searcher;
     const int64_t first = (int64_t)(unit % a->blocks) * a->batch;
-    return (ss_box){
-        .rank = 3,
-        .start = {unit / a->blocks, first, 0},
-        .count = {1, ss_min(a->batch, s->grid.rows - first), s->delay_end - s->delay_begin}};
+    return (ss_box){.rank = 3,
+                    .start = {unit / a->blocks, first, 0},
+                    .count = {1, ss_min(a->batch, s->view.grid.rows - first),
+                              s->view.delay_end - s->view.delay_begin}};
 }
 
 static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_sink *sink,
@@ -177,7 +178,7 @@ static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *p
         return err->status;
     const ss_box box = caf_slab(a, unit, SS_ACQUIRE_CAF);
     const int prn = (int)a->params->prns.items[box.start[SS_AXIS_PRN]];
-    const int first = s->grid.first_row + (int)box.start[SS_AXIS_DOPPLER];
+    const int first = s->view.grid.first_row + (int)box.start[SS_AXIS_DOPPLER];
     const ss_query query =
         ss_searcher_query(s, prn, first, first + (int)box.count[SS_AXIS_DOPPLER]);
     return a->params->store_caf ? search_and_store(a, query, partial, sink, err)
@@ -188,7 +189,7 @@ static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *p
 
 static void report_peak(const ss_searcher *s, const ss_peak *peak, size_t i, void *const *out)
 {
-    const ss_grid *grid = &s->grid;
+    const ss_grid *grid = &s->view.grid;
     const bool at_edge =
         peak->row == grid->first_row || peak->row == grid->first_row + grid->rows - 1;
     const double cn0 = peak->signal / (peak->noise * 1e-3 * grid->coherent);
@@ -206,10 +207,10 @@ static void report_peak(const ss_searcher *s, const ss_peak *peak, size_t i, voi
 
 static void report_axes(const ss_searcher *s, double *dopplers_hz, double *delays_s)
 {
-    for (int row = 0; row < s->grid.rows; row++)
-        dopplers_hz[row] = ss_grid_doppler_hz(&s->grid, s->grid.first_row + row);
-    for (int delay = s->delay_begin; delays_s && delay < s->delay_end; delay++)
-        delays_s[delay - s->delay_begin] = delay / ss_grid_rate_hz(&s->grid);
+    for (int row = 0; row < s->view.grid.rows; row++)
+        dopplers_hz[row] = ss_grid_doppler_hz(&s->view.grid, s->view.grid.first_row + row);
+    for (int delay = s->view.delay_begin; delays_s && delay < s->view.delay_end; delay++)
+        delays_s[delay - s->view.delay_begin] = delay / ss_grid_rate_hz(&s->view.grid);
 }
 
 static ss_status finish(void *state, ss_device *device, const void *partials, void *const *out,
@@ -218,9 +219,9 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
     acquire *a = state;
     ss_searcher *s = &a->searcher;
     const ss_list prns = a->params->prns;
-    const double threshold = ss_noise_threshold(s, a->params->false_alarm);
+    const double threshold = ss_noise_threshold(&s->view, a->params->false_alarm);
     if (ss_searcher_load(s, device, &a->source, err) ||
-        ss_bytes_resize(&a->scratch, s->grid.rows * sizeof(ss_row), err))
+        ss_bytes_resize(&a->scratch, s->view.grid.rows * sizeof(ss_row), err))
         return err->status;
     ss_peak peaks[SS_LAST_PRN];
     ss_row *rows = (ss_row *)a->scratch.data;
@@ -230,8 +231,8 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
         memcpy(rows, (const ss_row *)partials + i * a->blocks * a->batch, a->scratch.size);
         if (a->method == SS_SEARCH_FAST && ss_rows_refine(s, prn, threshold, rows, err))
             return err->status;
-        peaks[i] = ss_peak_of(&s->grid, prn, rows);
-        for (int row = 0; row < s->grid.rows; row++)
+        peaks[i] = ss_peak_of(&s->view.grid, prn, rows);
+        for (int row = 0; row < s->view.grid.rows; row++)
             *row_peaks++ = rows[row].peak * s->cell_scale;
     }
     if (ss_peaks_screen(s, threshold, peaks, prns.count, err))

@@ -1,5 +1,13 @@
 #include "app/workloads/acquire/peak.h"
 
+#include "core/numerics.h"
+
+double ss_noise_threshold(const ss_view *view, double false_alarm)
+{
+    const double cells = (double)view->grid.rows * (view->delay_end - view->delay_begin);
+    return ss_gamma_threshold(view->grid.noncoherent, false_alarm / cells) / view->grid.noncoherent;
+}
+
 static int highest_row(const ss_row *rows, int count)
 {
     int best = 0;
@@ -27,7 +35,7 @@ enum { MAX_RIVALS = 8, MAX_REFINED = 256 };
 typedef struct {
     const ss_row *rows;
     int row_count;
-    double floor; /* an approximate peak below this cannot be a satellite */
+    double threshold; /* of noise alone */
     int exact[MAX_REFINED];
     int exact_count;
 } refinement;
@@ -48,11 +56,11 @@ static int next_to_refine(const refinement *r)
     const int best = highest_row(rows, r->row_count);
     if (is_approximate(r, best))
         return best;
-    for (int side = -1; rows[best].peak >= r->floor && side <= 1; side += 2)
+    for (int side = -1; rows[best].peak >= 0.9 * r->threshold && side <= 1; side += 2)
         if (is_approximate(r, best + side))
             return best + side;
     int rival = -1;
-    double to_beat = fmax(r->floor, rows[best].peak / margin);
+    double to_beat = fmax(r->threshold, rows[best].peak) / margin;
     for (int i = 0; r->exact_count < MAX_RIVALS && i < r->row_count; i++)
         if (rows[i].peak > to_beat && is_approximate(r, i)) {
             to_beat = rows[i].peak;
@@ -64,11 +72,11 @@ static int next_to_refine(const refinement *r)
 ss_status ss_rows_refine(ss_searcher *s, int prn, double threshold, ss_row *rows, ss_error *err)
 {
     refinement r = {.rows = rows,
-                    .row_count = s->grid.rows,
-                    .floor = threshold * mean_cell(rows, s->grid.rows) / margin};
+                    .row_count = s->view.grid.rows,
+                    .threshold = threshold * mean_cell(rows, s->view.grid.rows)};
     ss_query query = ss_searcher_query(s, prn, 0, 0);
     for (int row; r.exact_count < MAX_REFINED && (row = next_to_refine(&r)) >= 0;) {
-        query.row_begin = s->grid.first_row + row;
+        query.row_begin = s->view.grid.first_row + row;
         query.row_end = query.row_begin + 1;
         if (ss_searcher_row(s, &query, &rows[row], err))
             return err->status;
@@ -100,6 +108,7 @@ ss_peak ss_peak_of(const ss_grid *grid, int prn, const ss_row *rows)
                      .delay = rows[best].delay,
                      .fine_row = grid->first_row + best + vertex_offset(rows, best, grid->rows),
                      .power = rows[best].peak,
+                     .row_mean = rows[best].mean,
                      .mean = mean,
                      .deviation = sqrt(variance),
                      .signal = rows[best].peak - mean,

@@ -1,4 +1,4 @@
-/* From a PRN's rows to its peak, and from all peaks to the satellites among them. */
+/* From a PRN's rows to its peak. */
 #pragma once
 
 #include "app/workloads/acquire/searcher.h"
@@ -8,7 +8,7 @@ typedef struct {
     int prn;
     int row, delay;
     double fine_row; /* between the rows, by a parabola */
-    double power;
+    double power, row_mean;
     double mean, deviation; /* of all cells */
     bool detected;
     double signal, noise; /* the peak's cell in two parts, for C/N0 */
@@ -16,13 +16,9 @@ typedef struct {
 
 /* The multiple of its mean that a cell of noise exceeds with probability `false_alarm` somewhere in
  * the search. */
-double ss_noise_threshold(const ss_searcher *s, double false_alarm);
+double ss_noise_threshold(const ss_view *view, double false_alarm);
 
 /* Replaces the approximate rows that could hold the peak with exact ones. */
 ss_status ss_rows_refine(ss_searcher *s, int prn, double threshold, ss_row *rows, ss_error *err);
 
 ss_peak ss_peak_of(const ss_grid *grid, int prn, const ss_row *rows);
-
-/* Sets `detected`, and betters the C/N0 of those that are. It subtracts them from the samples. */
-ss_status ss_peaks_screen(ss_searcher *s, double threshold, ss_peak *peaks, size_t count,
-                          ss_error *err);

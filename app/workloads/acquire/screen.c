@@ -1,117 +1,193 @@
-/* Tells satellites from noise, tones and the cross-correlation of other satellites.
- *
- * Peaks are taken from the highest down. Each is judged by the rest of its own Doppler row, which
- * interference lifts along with it, and a satellite is subtracted before the next is judged.
- */
-#include "app/workloads/acquire/peak.h"
+/* Peaks are judged from the highest down, and a satellite is subtracted before the next is judged.
+ * If a verdict is in doubt, a short survey of all codes first clears away the strong satellites
+ * that the search did not cover. */
+#include "app/workloads/acquire/screen.h"
 
-#include "core/numerics.h"
+#include "app/workloads/acquire/verdict.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-double ss_noise_threshold(const ss_searcher *s, double false_alarm)
+typedef struct {
+    ss_searcher *searcher;
+    double threshold;
+    const ss_peak *peaks; /* of the search */
+    size_t count;
+    double subtracted_power; /* as the search's cells would show it */
+    bool surveyed;
+    ss_error *err;
+} screening;
+
+static int by_falling_power(const void *a, const void *b)
 {
-    const double cells = (double)s->grid.rows * (s->delay_end - s->delay_begin);
-    return ss_gamma_threshold(s->grid.noncoherent, false_alarm / cells) / s->grid.noncoherent;
+    const ss_peak *first = a, *second = b;
+    if (first->power == second->power)
+        return first->prn - second->prn;
+    return first->power < second->power ? 1 : -1;
 }
 
-/* The peak's own cell, and the moments of its row without two chips to either side of it. */
-static ss_status measure(ss_searcher *s, const ss_peak *peak, ss_row *row, ss_error *err)
+static int by_prn(const void *a, const void *b)
 {
-    const int period = s->grid.period, reach = (int)ss_ceil_div(2L * period, SS_CHIPS);
-    ss_query query = ss_searcher_query(s, peak->prn, peak->row, peak->row + 1);
-    query.delay_begin = peak->delay;
-    query.delay_end = peak->delay + 1;
-    query.skip_begin = (int)ss_wrap(peak->delay - reach, period);
-    query.skip_count = 2 * reach + 1;
-    return ss_searcher_row(s, &query, row, err);
+    return ((const ss_peak *)a)->prn - ((const ss_peak *)b)->prn;
 }
 
-/* In noise a row of mean u has variance v = u^2 / K, and the threshold lies (threshold - 1) u above
- * u.
- *
- * Interference that changes from window to window still has a gamma law, whose scale is v / u.
- * A satellite that was not subtracted instead adds the same pattern in every window, of deviation
- * sqrt(v - u^2 / K). That pattern's highest cells are few, so less is allowed for the noise on
- * them.
- */
-static bool stands_out(const ss_row *row, int windows, double threshold)
+/* PRNs 34 and 37 are one code, so nothing can tell them apart. */
+static bool share_code(int a, int b)
 {
-    const double pattern_peak = getenv("TC") ? atof(getenv("TC")) : 14,
-                 noise_share = getenv("TS") ? atof(getenv("TS")) : 0.6;
-    const double u = row->mean, v = row->variance, over_noise = (threshold - 1) * u;
-    const double over_gamma = (threshold - 1) * windows * v / u;
-    const double over_pattern =
-        pattern_peak * sqrt(fmax(0, v - u * u / windows)) + noise_share * over_noise;
-    if (getenv("TD"))
-        fprintf(stderr, "ROW %g %g %g\n", (row->peak - u) / over_noise, over_gamma / over_noise,
-                sqrt(fmax(0, v - u * u / windows)) / over_noise);
-    return row->peak - u > fmax(over_noise, fmax(over_gamma, over_pattern));
+    return a == b || (a == 34 && b == 37) || (a == 37 && b == 34);
 }
 
-static ss_track track_of(const ss_grid *grid, const ss_peak *peak)
+static ss_status subtract(ss_searcher *s, const ss_peak *peak, ss_error *err)
 {
+    const ss_grid *grid = &s->view.grid;
     /* A window's replica keeps the nominal chip rate, so it meets the signal in mid-window. */
     const double origin = peak->delay - ss_grid_drift(grid, peak->fine_row) / 2;
     const ss_ca_code code = ss_ca_code_of(peak->prn);
-    return ss_track_of(&code, ss_grid_rate_hz(grid), ss_grid_doppler_hz(grid, peak->fine_row),
-                       origin);
+    const ss_track track =
+        ss_track_of(&code, ss_grid_rate_hz(grid), ss_grid_doppler_hz(grid, peak->fine_row), origin);
+    return ss_searcher_subtract(s, &track, err);
 }
 
-static ss_status judge(ss_searcher *s, double threshold, ss_peak *peak, ss_error *err)
+/* ---- The survey ---- */
+
+static const double survey_false_alarm = 1e-4;
+
+/* Sums of 1 ms, over +-10 kHz and the search's own range. Codes correlate to -19 dB at most, so a
+ * satellite that gives a third of the threshold is 24 times above it: there are sums enough for
+ * that. */
+static ss_view survey_view(const ss_grid *searched, double threshold)
 {
+    ss_view view = {
+        {.period = searched->period, .coherent = 1, .oversampling = 2}, 0, searched->period};
+    const double step_hz = ss_grid_doppler_hz(&view.grid, 1);
+    const double low_hz = fmin(-1e4, ss_grid_doppler_hz(searched, searched->first_row));
+    const double high_hz =
+        fmax(1e4, ss_grid_doppler_hz(searched, searched->first_row + searched->rows - 1));
+    view.grid.first_row = (int)floor(low_hz / step_hz);
+    view.grid.rows = (int)ceil(high_hz / step_hz) - view.grid.first_row + 1;
+    const int most = searched->coherent * (searched->noncoherent + 1) - 1;
+    const double weakest = 24 * (threshold - 1) / searched->coherent; /* over noise, in 1 ms */
+    do
+        view.grid.noncoherent = (int)ss_min(most, 3 + view.grid.noncoherent * 3 / 2);
+    while (view.grid.noncoherent < most &&
+           ss_noise_threshold(&view, survey_false_alarm) - 1 > weakest);
+    return view;
+}
+
+static ss_status find_all_peaks(ss_searcher *s, ss_peak peaks[SS_LAST_PRN], ss_error *err)
+{
+    const ss_grid *grid = &s->view.grid;
+    ss_bands bands;
+    ss_bands_plan(&bands, grid, SS_SEARCH_FAST);
+    ss_bytes rows = {0};
+    ss_status status = ss_bytes_resize(&rows, grid->rows * sizeof(ss_row), err);
+    for (int prn = 1; status == SS_OK && prn <= SS_LAST_PRN; prn++) {
+        const ss_query query =
+            ss_searcher_query(s, prn, grid->first_row, grid->first_row + grid->rows);
+        status = ss_searcher_search(s, &bands, query, (ss_row *)rows.data, NULL, err);
+        if (status == SS_OK)
+            peaks[prn - 1] = ss_peak_of(grid, prn, (ss_row *)rows.data);
+    }
+    ss_bytes_free(&rows);
+    return status;
+}
+
+/* Whether the search has this signal among its own peaks, and so judges it itself. */
+static bool was_found(const screening *c, const ss_peak *stranger)
+{
+    const ss_grid *grid = &c->searcher->view.grid;
+    const int reach = ss_samples_in_chips(grid, 2);
+    for (const ss_peak *peak = c->peaks; peak < c->peaks + c->count; peak++)
+        if (share_code(peak->prn, stranger->prn) &&
+            ss_wrap(peak->delay - stranger->delay + reach, grid->period) <= 2L * reach)
+            return true;
+    return false;
+}
+
+/* A signal's cell, as engines scale it, grows with the periods summed: T K in the search. */
+static ss_status subtract_strangers(screening *c, int search_periods)
+{
+    ss_searcher *s = c->searcher;
+    const double threshold = ss_noise_threshold(&s->view, survey_false_alarm);
+    ss_peak strangers[SS_LAST_PRN];
+    if (find_all_peaks(s, strangers, c->err))
+        return c->err->status;
+    qsort(strangers, SS_LAST_PRN, sizeof *strangers, by_falling_power);
+    double subtracted_power = 0;
+    for (const ss_peak *peak = strangers; peak < strangers + SS_LAST_PRN; peak++) {
+        ss_row row;
+        if (was_found(c, peak) || ss_peak_is_hopeless(peak, threshold, subtracted_power))
+            continue;
+        if (ss_peak_measure(s, peak, &row, c->err))
+            return c->err->status;
+        if (!ss_peak_stands_out(&s->view.grid, &row, threshold))
+            continue;
+        if (subtract(s, peak, c->err))
+            return c->err->status;
+        subtracted_power += peak->power;
+        c->subtracted_power += peak->power / s->view.grid.noncoherent * search_periods;
+    }
+    return SS_OK;
+}
+
+static ss_status survey(screening *c)
+{
+    ss_searcher *s = c->searcher;
+    const ss_view own = s->view;
+    c->surveyed = true;
+    if (ss_searcher_look(s, survey_view(&own.grid, c->threshold), c->err) ||
+        subtract_strangers(c, own.grid.coherent * own.grid.noncoherent))
+        return c->err->status;
+    return ss_searcher_look(s, own, c->err);
+}
+
+/* ---- The search's peaks ---- */
+
+static ss_status judge(screening *c, ss_peak *peak)
+{
+    ss_searcher *s = c->searcher;
+    const ss_grid *grid = &s->view.grid;
     ss_row row;
-    if (measure(s, peak, &row, err))
-        return err->status;
-    peak->detected = stands_out(&row, s->grid.noncoherent, threshold);
+    if (ss_peak_is_hopeless(peak, c->threshold, c->subtracted_power))
+        return SS_OK;
+    if (ss_peak_measure(s, peak, &row, c->err))
+        return c->err->status;
+    if (!c->surveyed && ss_peak_stands_out(grid, &row, c->threshold) &&
+        ss_peak_is_doubtful(grid, &row))
+        if (survey(c) || ss_peak_measure(s, peak, &row, c->err))
+            return c->err->status;
+    peak->detected = ss_peak_stands_out(grid, &row, c->threshold);
     if (!peak->detected)
         return SS_OK;
     peak->signal = row.peak;
-    const ss_track track = track_of(&s->grid, peak);
-    return ss_searcher_subtract(s, &track, err);
+    c->subtracted_power += peak->power;
+    return subtract(s, peak, c->err);
 }
 
 /* With every satellite gone, itself included, what is left of a peak's row is its noise. */
 static ss_status separate_noise(ss_searcher *s, ss_peak *peak, ss_error *err)
 {
     ss_row row;
-    if (measure(s, peak, &row, err))
+    if (ss_peak_measure(s, peak, &row, err))
         return err->status;
     peak->noise = row.mean;
     peak->signal -= row.mean;
     return SS_OK;
 }
 
-static int by_falling_power(const void *a, const void *b)
-{
-    const ss_peak *first = *(ss_peak *const *)a, *second = *(ss_peak *const *)b;
-    return first->power == second->power  ? first->prn - second->prn
-           : first->power < second->power ? 1
-                                          : -1;
-}
-
-/* PRNs 34 and 37 are one code, so nothing can tell them apart. */
-static bool share_code(const ss_peak *a, const ss_peak *b)
-{
-    return (a->prn == 34 && b->prn == 37) || (a->prn == 37 && b->prn == 34);
-}
-
 ss_status ss_peaks_screen(ss_searcher *s, double threshold, ss_peak *peaks, size_t count,
                           ss_error *err)
 {
-    ss_peak *order[SS_LAST_PRN];
+    screening c = {
+        .searcher = s, .threshold = threshold, .peaks = peaks, .count = count, .err = err};
+    qsort(peaks, count, sizeof *peaks, by_falling_power);
     for (size_t i = 0; i < count; i++)
-        order[i] = &peaks[i];
-    qsort((void *)order, count, sizeof *order, by_falling_power);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && share_code(order[i - 1], order[i])) {
-            order[i]->detected = order[i - 1]->detected;
-            order[i]->signal = order[i - 1]->signal;
-        } else if (judge(s, threshold, order[i], err)) {
+        if (i > 0 && share_code(peaks[i - 1].prn, peaks[i].prn)) {
+            peaks[i].detected = peaks[i - 1].detected;
+            peaks[i].signal = peaks[i - 1].signal;
+        } else if (judge(&c, &peaks[i])) {
             return err->status;
         }
-    }
+    qsort(peaks, count, sizeof *peaks, by_prn);
     for (size_t i = 0; i < count; i++)
         if (peaks[i].detected && separate_noise(s, &peaks[i], err))
             return err->status;

@@ -9,18 +9,24 @@ static ss_status attach(ss_searcher *s, ss_device *device, ss_error *err)
     return s->correlator ? SS_OK : err->status;
 }
 
+ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err)
+{
+    s->view = view;
+    return s->engine->load(s->correlator, &view.grid, s->samples.data, err);
+}
+
 ss_status ss_searcher_load(ss_searcher *s, ss_device *device, ss_source *source, ss_error *err)
 {
     if (s->loaded)
         return SS_OK;
     double unit;
+    s->sample_count = ss_grid_samples(&s->view.grid);
     if ((!s->correlator && attach(s, device, err)) ||
-        ss_buffer_reserve(device, &s->samples, ss_grid_samples(&s->grid) * sizeof(ss_complex),
-                          err) ||
+        ss_buffer_reserve(device, &s->samples, s->sample_count * sizeof(ss_complex), err) ||
         ss_source_load(source, device, s->sky, s->samples.data, &unit, err) ||
-        s->engine->load(s->correlator, &s->grid, s->samples.data, err))
+        ss_searcher_look(s, s->view, err))
         return err->status;
-    s->cell_scale = unit * unit * (double)ss_grid_delays(&s->grid);
+    s->cell_scale = unit * unit * (double)ss_grid_delays(&s->view.grid);
     s->loaded = true;
     return SS_OK;
 }
@@ -30,8 +36,8 @@ ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row
     return (ss_query){.code = ss_ca_code_of(prn),
                       .row_begin = row_begin,
                       .row_end = row_end,
-                      .delay_begin = s->delay_begin,
-                      .delay_end = s->delay_end,
+                      .delay_begin = s->view.delay_begin,
+                      .delay_end = s->view.delay_end,
                       .caf_scale = s->cell_scale};
 }
 
@@ -61,9 +67,9 @@ ss_status ss_searcher_row(ss_searcher *s, const ss_query *query, ss_row *row, ss
 ss_status ss_searcher_subtract(ss_searcher *s, const ss_track *track, ss_error *err)
 {
     s->loaded = false;
-    if (s->sky->subtract(s->device, track, ss_grid_samples(&s->grid), s->samples.data, err))
+    if (s->sky->subtract(s->device, track, s->sample_count, s->samples.data, err))
         return err->status;
-    return s->engine->load(s->correlator, &s->grid, s->samples.data, err);
+    return ss_searcher_look(s, s->view, err);
 }
 
 void ss_searcher_release(ss_searcher *s)

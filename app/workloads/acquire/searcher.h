@@ -3,10 +3,16 @@
 
 #include "app/workloads/acquire/source.h"
 
-/* Starts as {0}. It keeps its plans and buffers from point to point. */
+/* The cells that are searched. */
 typedef struct {
     ss_grid grid;
     int delay_begin, delay_end;
+} ss_view;
+
+/* Starts as {0}. It keeps its plans and buffers from point to point. */
+typedef struct {
+    ss_view view;
+    int64_t sample_count;
     bool loaded;       /* it holds the source's samples, with nothing subtracted */
     double cell_scale; /* from the engine's cells to the CAF's */
     ss_device *device;
@@ -19,7 +25,10 @@ typedef struct {
 /* Does nothing if the samples are there already. */
 ss_status ss_searcher_load(ss_searcher *s, ss_device *device, ss_source *source, ss_error *err);
 
-/* For these rows, within the point's delay limits. */
+/* Searches other cells of the samples that it holds. They may need fewer of them, but not more. */
+ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err);
+
+/* For these rows, within the view's delay limits. */
 ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row_end);
 
 /* `rows`, and `caf` unless it is NULL, are host memory. */
@@ -29,5 +38,6 @@ ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, ss_query que
 /* The query's one row, exactly. */
 ss_status ss_searcher_row(ss_searcher *s, const ss_query *query, ss_row *row, ss_error *err);
 
+/* From all the samples, whatever the view. */
 ss_status ss_searcher_subtract(ss_searcher *s, const ss_track *track, ss_error *err);
 void ss_searcher_release(ss_searcher *s);

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Installs those of the build's Debian or Ubuntu packages that are missing, and any others named.
+# Usage: jobs/install-packages.sh [PACKAGE...]
+set -euo pipefail
+
+packages=(build-essential cmake libarchive-dev libconfig-dev libcsv-dev libfftw3-dev libhdf5-dev
+          libjansson-dev libopenmpi-dev librandom123-dev libsoxr-dev libxxhash-dev openmpi-bin "$@")
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu; it needs its equivalents of: ${packages[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+    [[ $(dpkg-query -W -f='${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+echo "Installing ${missing[*]}" >&2
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+((EUID == 0)) || apt=(sudo "${apt[@]}")
+"${apt[@]}" update || echo "Going on with the package lists that are there" >&2
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null

@@ -1,0 +1,212 @@
+"""Job files, overrides and sweeps."""
+
+import numpy as np
+import pytest
+from driver import assert_identical, load
+from gps import noise, save_sigmf
+
+TEXT = """seed = 6000000000L;
+acquire = {
+  prns = [3, 4, 5];
+  coherent_ms = 1;
+  noncoherent = 2;
+  doppler_max_hz = 500.0;
+  doppler_min_hz = -500.0;
+  method = "exact";
+  simulate = { sample_rate = 2000000.0; };
+};
+"""
+SMALL = {
+    "simulate": {"sample_rate": 1.1e6, "prns": 3, "cn0_dbhz": 50},
+    "prns": "3-4",
+    "coherent_ms": 1,
+    "noncoherent": 2,
+    "doppler_min_hz": -500,
+    "doppler_max_hz": 500,
+}
+
+
+def test_every_spelling_gives_the_same_result(sigsweep):
+    wanted = sigsweep.run(TEXT)
+    edits = [
+        ("000L", "000"),
+        ("6000000000L", "6e9"),
+        ("2000000.0", "2e6"),
+        ("2000000.0", "2000000"),
+        ("= 2;", "= 2.0;"),
+        ("[3, 4, 5]", "(5, 3.0, 4, 4,)"),
+        ("[3, 4, 5]", '" 3 - 4; 5"'),
+        ("\n", "\r\n"),
+        ("\n", ' # café "\r'),
+        (";", ""),
+        (" = ", ":\t"),
+        ('"exact"', '"EXACT"'),
+        ("seed", '\ufeff/* a\n"b */seed'),
+        ("};\n};\n", "};\n}; // end"),
+    ]
+    for old, new in edits:
+        assert_identical(sigsweep.run(TEXT.replace(old, new)), wanted)
+    other = sigsweep.run(TEXT.replace("6000000000L", str(6_000_000_000 - 2**32)))
+    assert (other["caf_peak"] != wanted["caf_peak"]).all()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("coherent_ms", "coherent", [":4:", '"coherent"', 'mean "coherent_ms"']),
+        ("method", "Method", [":8:", 'mean "method"']),
+        ("method", "cn0_dbhz", [":8:", "simulate.cn0_dbhz"]),
+        ("method", "seed", [":8:", "outside"]),
+        ("seed", "batch", [":1:", "inside"]),
+        ("acquire", "aquire", [":2:", 'mean "acquire"']),
+        ("= 2;", "= 2.5;", [":5:", "noncoherent", "2.5"]),
+        ("= 2;", "= 0;", [":5:", "1 to 100000"]),
+        ("= 2;", "= 010;", [":5:", "leading zeros"]),
+        ("= 2;", "= 0x10;", [":5:", "0x10"]),
+        ("= 2;", "= [2, 3];", [":5:", "sweep"]),
+        ("= 2;", '= "2";', [":5:", "integer"]),
+        ("= 2;", "= true;", [":5:", "integer"]),
+        ("= 500.0", "= 500,5", [":6:", "point for decimals"]),
+        ("= 500.0", "= 1e999", [":6:", "range"]),
+        ("= 500.0", "= .", [":6:"]),
+        ("= 500.0", "= 5kHz", [":6:", "5kHz"]),
+        ("-500.0", "\u2212500.0", [":7:", "ASCII"]),
+        ('"exact"', "exact", [":8:", "quotes"]),
+        ('"exact"', '"slow"', [":8:", '"fast" or "exact"']),
+        ('"exact"', '"ex" "act"', [":8:", "two strings"]),
+        ('"exact"', '"exact', [":8:", "not closed"]),
+        ('"exact"', '"C:\\new"', [":8:", "backslash"]),
+        ("[3, 4, 5]", "[1,000]", [":3:", "separators"]),
+        ("[3, 4, 5]", "[]", [":3:", "empty"]),
+        ("[3, 4, 5]", '"5-3"', [":3:", "5-3"]),
+        ("[3, 4, 5]", '"1-99999999999999999999"', [":3:", "210"]),
+        ("6000000000L", "9223372036854775808", [":1:", "range"]),
+        ("6000000000L", "9007199254740993.0", [":1:", "without a point"]),
+        ("6000000000L", "-1", [":1:", "seed"]),
+        ("{ sample_rate = 2000000.0; }", "3", [":9:", "group"]),
+        ("simulate = {", "simulate.prns = {", [":9:", "nests"]),
+        ("noncoherent", "coherent_ms", [":5:", "duplicate"]),
+        ("};\n};\n", "};\n", ["still open"]),
+        ("seed", "/* seed", [":1:", "comment"]),
+        ("seed", '@include "other.cfg"\nseed', [":1:", "@include"]),
+        (TEXT, "", ["workload"]),
+        (TEXT, "x = " + "[" * 50, ["16 deep"]),
+        (TEXT, "".join(f"a{i} = 1;" for i in range(5000)), ["4096 names"]),
+        (TEXT, " " * 16_000_001, ["16 MB"]),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_a_mistake_is_named_with_its_line(sigsweep, old, new, words):
+    sigsweep.refused(TEXT.replace(old, new), "job.cfg", *words)
+
+
+def test_a_file_that_is_not_text_is_refused(sigsweep):
+    sigsweep.refused(TEXT.encode("utf-16"), "job.cfg", "UTF-8")
+
+
+@pytest.mark.parametrize(
+    ("sweep", "words"),
+    [
+        ("noncoherent = [1, 0];", ["noncoherent", "not 0"]),
+        ("doppler_min_hz = [0, 900];", ["above", "(at doppler_min_hz = 900)"]),
+        ("noncoherent = [];", ["no values"]),
+        ("prns = [1, 2];", ["prns cannot be swept"]),
+        ("store_caf = [true];", ["store_caf cannot be swept"]),
+        ("noncoherent = { from = 1; to = 2; count = 3; };", ["1.5"]),
+        ("start_s = { from = 0; to = 1; step = 0; };", ["step"]),
+        ("start_s = { from = 0; to = 1; };", ["step or count"]),
+        ("start_s = { from = 0; to = 1; count = 3; log = true; };", ["log"]),
+        ("start_s = { from = 0; until = 1; };", ["until"]),
+        ("seed = { from = 0; to = 1e12; step = 1; };", ["1000000"]),
+        ("seed = { from = 0; to = 1000; step = 1; }; batch = { from = 1; to = 1000; step = 1; };", ["1000000 points"]),
+    ],
+)
+def test_a_faulty_sweep_is_refused_before_any_point_runs(sigsweep, sweep, words):
+    sigsweep.refused(TEXT + f"sweep = {{ {sweep} }};", "job.cfg:11:", *words)
+
+
+def test_a_grid_point_equals_the_job_run_alone_and_is_padded_with_zeros(sigsweep):
+    job = {**SMALL, "store_caf": True}
+    out = sigsweep.run({"acquire": job, "sweep": {"simulate": {"cn0_dbhz": [45, 50.5]}, "coherent_ms": [3, 1, 2]}})
+    assert out["simulate.cn0_dbhz"].tolist() == [45] * 3 + [50.5] * 3
+    assert out["coherent_ms"].tolist() == [3, 1, 2] * 2
+    assert out["doppler_count"].tolist() == [13, 5, 9] * 2
+    assert out["delay_count"].tolist() == [3300, 1100, 2200] * 2
+    alone = sigsweep.acquire(**{**job, "coherent_ms": 2, "simulate": {**SMALL["simulate"], "cn0_dbhz": 50.5}})
+    for name, array in alone.items():
+        swept = out[name] if name == "prn" else out[name][5]
+        padded = np.pad(array, [(0, big - own) for big, own in zip(swept.shape, array.shape)]) if array.ndim else array
+        assert np.array_equal(swept, padded), name
+
+
+@pytest.mark.parametrize(
+    ("span", "values"),
+    [
+        ({"from": 0.1, "to": 0.3, "step": 0.1}, [0.1, 0.2, 0.3]),
+        ({"from": -0.3, "to": 0.15, "step": 0.1}, [-0.3, -0.2, -0.1, 0, 0.1]),
+        ({"from": 2, "to": 1, "count": 4}, [2, 1.66666666666667, 1.33333333333333, 1]),
+        ({"from": 1, "to": 1e-3, "count": 4, "log": True}, [1, 0.1, 0.01, 0.001]),
+    ],
+)
+def test_ranges_give_the_decimals_that_were_meant(sigsweep, span, values):
+    out = sigsweep.run({"acquire": SMALL, "sweep": {"simulate": {"doppler_hz": span}}})
+    assert out["simulate.doppler_hz"].tolist() == values
+
+
+def test_zip_and_independent_points(sigsweep):
+    job = {
+        "seed": 2**63 - 9,
+        "acquire": SMALL,
+        "sweep_mode": "zip",
+        "independent_points": True,
+        "sweep": {"method": ["fast", "Exact"], "simulate": {"prns": [[3], [4, 3]], "cn0_dbhz": [[50], [51, 52]]}},
+    }
+    out = sigsweep.run(job)
+    assert out["method"].tolist() == [b"fast", b"exact"]
+    assert out["simulate.prns"].tolist() == [b"[3]", b"[4, 3]"]
+    sky = {**SMALL["simulate"], "prns": [4, 3], "cn0_dbhz": [51, 52]}
+    alone = sigsweep.acquire(seed=2**63 - 8, **{**SMALL, "simulate": sky, "method": "exact"})
+    assert out["caf_peak"][1].tolist() == alone["caf_peak"].tolist()
+    sigsweep.refused({**job, "sweep": {"seed": [1, 2], "batch": [1, 2, 3]}}, "zip", "2 values", "has 3")
+
+
+def test_set_overrides_and_takes_a_name_out_of_the_sweep(sigsweep):
+    sky = {**SMALL["simulate"], "prns": [3, 9], "cn0_dbhz": [50, 47]}
+    wanted = sigsweep.run({"seed": 8, "acquire": {**SMALL, "simulate": sky, "method": "exact", "prns": "1-3,9"}})
+    flags = [
+        "--set",
+        "seed=8",
+        "--set=method=exact",
+        "--set",
+        "acquire.prns=1-3,9",
+        "--set",
+        "simulate.prns=[3,9]",
+        "--set",
+        "simulate.cn0_dbhz = [50, 47]",
+    ]
+    assert_identical(sigsweep.run({"acquire": SMALL, "sweep": {"seed": [1, 2]}}, *flags), wanted)
+    for word, cause in (
+        ("batch", "NAME=VALUE"),
+        ("bach=1", 'mean "batch"'),
+        ("batch=1;seed=2", "integer"),
+        ("delay_max_s=1", "delays end"),
+        ("simulate=1", "one by one"),
+    ):
+        sigsweep.refused({"acquire": SMALL}, "--set", cause, flags=["--set", word])
+
+
+def test_inputs_start_at_the_job_file_and_the_stored_job_runs_anywhere(sigsweep):
+    inner = sigsweep.folder / 'a "quoted" folder'
+    inner.mkdir()
+    save_sigmf(inner, noise(2.5e6, 4))
+    search = {name: value for name, value in SMALL.items() if name != "simulate"}
+    job = {
+        "output": "job.h5",
+        "acquire": {"recording": "x.sigmf-meta", **search, "start_s": 1e-3 / 3},
+        "sweep": {"false_alarm": {"from": 0.1, "to": 1e-3, "count": 2, "log": True}, "conjugate": [True, False]},
+    }
+    sigsweep.write(job).rename(inner / "inner.cfg")
+    assert sigsweep.call("run", inner / "inner.cfg", "--device", sigsweep.device).returncode == 0
+    first, stored = load(sigsweep.output), sigsweep.call("show", "job.h5", "--job").stdout
+    assert_identical(sigsweep.run(stored), first)
+    assert sigsweep.call("show", "job.h5", "--job").stdout == stored

@@ -1,0 +1,84 @@
+"""The same bits on any number of ranks and threads, and bounded memory."""
+
+import sys
+
+import pytest
+from driver import assert_identical
+from gps import noise, satellite, save_sigmf
+
+SKY = {"sample_rate": 2.1e6, "prns": [2, 150], "doppler_hz": [-8100, -7100], "cn0_dbhz": [44, 50]}
+SEARCH = {"prns": "1-4", "coherent_ms": 8, "noncoherent": 3, "doppler_min_hz": -9000, "doppler_max_hz": -7000}
+JOBS = {
+    "one point in many units": {"acquire": {"simulate": SKY, **SEARCH, "batch": 9}},
+    "many points": {
+        "acquire": {"simulate": SKY, **SEARCH},
+        "sweep": {"seed": [1, 2, 3], "coherent_ms": [8, 3], "method": ["fast", "exact"]},
+    },
+    "stored": {
+        "acquire": {"recording": "x", **SEARCH, "store_caf": True, "batch": 20},
+        "sweep": {"coherent_ms": [2, 3]},
+    },
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
+    save_sigmf(sigsweep.folder, satellite(2.5e6, 12, 2, -8100, 1e-4, 48) + noise(2.5e6, 12))
+    wanted = sigsweep.run(JOBS[name], env={"OMP_NUM_THREADS": "3"})
+    assert wanted["detected"][:, 1].all()
+    table = sigsweep.done.stdout
+    for ranks, flags in ((1, []), (2, []), (3, []), (3, ["--single-writer"])):
+        assert_identical(sigsweep.run(JOBS[name], *flags, ranks=ranks), wanted)
+        assert f"{ranks} rank" in sigsweep.done.stderr
+        assert sigsweep.done.stdout == table
+
+
+def test_ranks_may_outnumber_the_units(sigsweep):
+    job = {"acquire": {"simulate": SKY, **SEARCH, "prns": 2}}
+    assert_identical(sigsweep.run(job, ranks=3), sigsweep.run(job))
+
+
+def test_one_mistake_is_one_message_on_many_ranks(sigsweep):
+    for job, flags, cause in (
+        ({"acquire": {"recording": "gone"}}, [], "No such file"),
+        (JOBS["many points"], ["--fast"], "--fast"),
+    ):
+        done = sigsweep.attempt(job, *flags, ranks=3)
+        assert (done.returncode, done.stderr.count(cause), sigsweep.output.exists()) == (2, 1, False)
+
+
+def test_ranks_on_different_kinds_of_device_are_refused(sigsweep):
+    sigsweep.run({"acquire": {"simulate": SKY, **SEARCH}})
+    if "baseline" in sigsweep.done.stderr:
+        pytest.skip("this processor has one vector level")
+    second = [
+        ":",
+        "-n",
+        "1",
+        "-x",
+        "SIGSWEEP_VECTOR=baseline",
+        sigsweep.program,
+        "run",
+        "job.cfg",
+        "--overwrite",
+        "--device",
+        "cpu",
+    ]
+    done = sigsweep.call("run", "job.cfg", "--overwrite", "--device", sigsweep.device, *second, ranks=1)
+    assert (done.returncode, "results would differ" in done.stderr) == (2, True), done.stderr
+
+
+def test_the_default_search_of_a_long_recording_needs_under_a_gigabyte(sigsweep):
+    if b"__asan_init" in sigsweep.program.read_bytes():
+        pytest.skip("AddressSanitizer's own memory would be counted")
+    save_sigmf(sigsweep.folder, b"", "ci16_le", 8e6)
+    with (sigsweep.folder / "x.sigmf-data").open("r+b") as sparse:
+        sparse.seek(3000 * 32_000_000)
+        sparse.write((100 * noise(8e6, 300).view(float)).astype("<i2").tobytes())
+    # A child's peak starts at its parent's, so a small process does the measuring.
+    meter = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    out = sigsweep.run(
+        {"acquire": {"recording": "x", "start_s": 3000, "prns": "1-2"}}, before=[sys.executable, "-c", meter]
+    )
+    assert (out["caf_mean"] > 0).all()
+    assert int(sigsweep.done.stdout.split()[-1]) * 1024 < 1e9

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test. Those that need a GPU skip without one.
+# Usage: [BUILD=FOLDER] tests/run.sh [CMAKE_OPTION...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=${BUILD:-build}
+
+jobs/install-packages.sh libcmocka-dev openssh-client python3-h5netcdf python3-h5py python3-numpy \
+    python3-pytest python3-scipy python3-xarray
+
+python=python3
+command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has those packages
+cmake -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
+cmake --build "$build" --parallel "$(nproc)"
+ctest --test-dir "$build" --output-on-failure
