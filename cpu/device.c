@@ -28,9 +28,11 @@ static ss_status choose_level(ss_vector_level *level, ss_error *err)
     const ss_vector_level widest = *level = widest_level();
     if (!wanted || !*wanted)
         return SS_OK;
-    for (*level = SS_VECTOR_BASELINE; *level <= widest; ++*level)
-        if (strcasecmp(wanted, level_names[*level]) == 0)
+    for (size_t i = 0; i <= widest; i++)
+        if (strcasecmp(wanted, level_names[i]) == 0) {
+            *level = (ss_vector_level)i;
             return SS_OK;
+        }
     return ss_refuse(err,
                      "SIGSWEEP_VECTOR is \"%s\"; of baseline, avx2 and avx512, this "
                      "processor reaches %s",

@@ -83,16 +83,18 @@ ss_status ss_file_slurp(const char *path, size_t limit, ss_bytes *text, ss_error
         return ss_refuse(err, "%s: %s", path, strerror(errno));
     ss_status status = SS_OK;
     size_t used = 0;
-    while (status == SS_OK && !feof(in)) {
+    for (bool full = true; status == SS_OK && full && used <= limit;) {
         status = ss_bytes_resize(text, 2 * used + 4096, err);
-        if (status == SS_OK)
-            used += fread(text->data + used, 1, text->size - 1 - used, in);
-        if (ferror(in))
-            status = ss_refuse(err, "%s: %s", path, strerror(errno));
-        else if (used > limit)
-            status = ss_refuse(err, "%s: larger than the limit of %s for this kind of file", path,
-                               ss_format_bytes((double)limit).text);
+        const size_t room = text->size - 1 - used;
+        const size_t got = status == SS_OK ? fread(text->data + used, 1, room, in) : 0;
+        full = got == room;
+        used += got;
     }
+    if (ferror(in))
+        status = ss_refuse(err, "%s: %s", path, strerror(errno));
+    else if (used > limit)
+        status = ss_refuse(err, "%s: larger than the limit of %s for this kind of file", path,
+                           ss_format_bytes((double)limit).text);
     fclose(in);
     text->size = used;
     return status;

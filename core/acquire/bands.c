@@ -76,7 +76,8 @@ void ss_bands_plan(ss_bands *bands, const ss_grid *grid, ss_search_method method
         bands->series_rows = rows_in_fast_series(grid);
     const int64_t total = ss_ceil_div(grid->rows, bands->series_rows);
     for (int64_t most = SS_MAX_SERIES; most > 0; most--) {
-        bands->series = (int)ss_ceil_div(total, ss_ceil_div(total, most)); /* equal bands */
+        const int64_t count = ss_max(1, ss_ceil_div(total, most));
+        bands->series = (int)ss_ceil_div(total, count); /* bands of equal width */
         bands->lines = lines_needed(bands, grid, method);
         if (bands->lines <= SS_MAX_LINES && ss_bands_bytes(bands, grid, true) <= budget_bytes)
             break;

@@ -128,8 +128,7 @@ static ss_status refuse_without_workload(reader *r, const config_setting_t *root
                          suggestion.nearest);
     }
     r->line = 1;
-    return ss_refuse(r->err, "the job needs a workload group, such as %s = { ... };",
-                     r->source->workloads[0]->name);
+    return ss_refuse(r->err, "the job needs a workload group; `sigsweep help` lists them");
 }
 
 static ss_status choose_workload(reader *r, const config_setting_t *root)

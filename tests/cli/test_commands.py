@@ -146,7 +146,6 @@ def test_an_output_that_cannot_fit_fails_and_leaves_the_old_one(sigsweep):
         "--overwrite",
         "--set",
         "store_caf=true",
-        env={"ASAN_OPTIONS": "detect_leaks=0:protect_shadow_gap=0"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
     )
     assert (done.returncode, "job.h5: File too large" in done.stderr) == (1, True), done.stderr

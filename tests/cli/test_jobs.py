@@ -135,7 +135,11 @@ def test_a_grid_point_equals_the_job_run_alone_and_is_padded_with_zeros(sigsweep
     alone = sigsweep.acquire(**{**job, "coherent_ms": 2, "simulate": {**SMALL["simulate"], "cn0_dbhz": 50.5}})
     for name, array in alone.items():
         swept = out[name] if name == "prn" else out[name][5]
-        padded = np.pad(array, [(0, big - own) for big, own in zip(swept.shape, array.shape)]) if array.ndim else array
+        padded = (
+            np.pad(array, [(0, big - own) for big, own in zip(swept.shape, array.shape, strict=True)])
+            if array.ndim
+            else array
+        )
         assert np.array_equal(swept, padded), name
 
 

@@ -11,17 +11,19 @@ TEST(codes_start_with_the_tabled_chips)
 {
     FILE *table = fopen(SS_TEST_DATA "/ca_codes.csv", "r");
     char line[64];
-    assert_true(table && fgets(line, sizeof line, table));
     int prn = 0;
-    while (fgets(line, sizeof line, table)) {
+    while (table && fgets(line, sizeof line, table)) {
+        if (strncmp(line, "prn,", 4) == 0)
+            continue;
         const ss_ca_code code = ss_ca_code_of(++prn);
         long chips = 0;
         for (int chip = 0; chip < 10; chip++)
             chips = 2 * chips + (ss_ca_chip(&code, chip) < 0);
         assert_int_equal(chips, strtol(strrchr(line, ',') + 1, NULL, 8));
     }
+    if (table)
+        fclose(table);
     assert_int_equal(prn, SS_LAST_PRN);
-    fclose(table);
 }
 
 TEST(codes_correlate_as_gold_codes_do)

@@ -81,8 +81,9 @@ static void choose_batch(acquire *a)
     const int64_t wanted = a->method == SS_SEARCH_FAST ? 2048 : 256;
     const int64_t least = ss_ceil_div(rows, SS_DEFAULT_MAX_UNITS / (int64_t)a->params->prns.count);
     const int64_t usual = band * ss_max(wanted / band, ss_ceil_div(least, band));
-    a->batch = (int)ss_min(rows, a->params->batch ? a->params->batch : usual);
-    a->blocks = (int)ss_ceil_div(rows, a->batch);
+    const int64_t batch = a->params->batch ? a->params->batch : usual;
+    a->blocks = (int)ss_ceil_div(rows, batch);
+    a->batch = (int)ss_min(rows, batch);
 }
 
 static ss_shape shape_of(const acquire *a)

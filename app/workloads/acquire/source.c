@@ -29,14 +29,20 @@ static ss_status set_rate(ss_source *source, double rate_hz, ss_error *err)
 
 static const char *recording_option_in_use(const ss_acquire_params *p)
 {
-    return p->recording             ? "recording"
-           : p->datatype            ? "datatype"
-           : !isnan(p->sample_rate) ? "sample_rate"
-           : fabs(p->if_hz) > 0     ? "if_hz"
-           : p->conjugate           ? "conjugate"
-           : p->half_lsb            ? "half_lsb"
-           : p->input_channel       ? "input_channel"
-                                    : NULL;
+    const struct {
+        const char *name;
+        bool in_use;
+    } options[] = {{"recording", p->recording != NULL},
+                   {"datatype", p->datatype != NULL},
+                   {"sample_rate", !isnan(p->sample_rate)},
+                   {"if_hz", fabs(p->if_hz) > 0},
+                   {"conjugate", p->conjugate},
+                   {"half_lsb", p->half_lsb},
+                   {"input_channel", p->input_channel != 0}};
+    for (size_t i = 0; i < SS_COUNT(options); i++)
+        if (options[i].in_use)
+            return options[i].name;
+    return NULL;
 }
 
 static ss_status check_satellite_list(const ss_simulate_params *sky, const char *name, ss_list list,
