@@ -18,6 +18,12 @@ typedef struct {
 /* For a PRN from 1 to SS_LAST_PRN. */
 ss_ca_code ss_ca_code_of(int prn);
 
+/* PRNs 34 and 37 are one code, so nothing can tell them apart. */
+SS_INLINE bool ss_prns_share_code(int a, int b)
+{
+    return a == b || (a == 34 && b == 37) || (a == 37 && b == 34);
+}
+
 /* +1 or -1, for a chip from 0 to 1022. */
 SS_INLINE float ss_ca_chip(const ss_ca_code *code, int chip)
 {

@@ -16,7 +16,7 @@ static long double as_typed(long double number)
     return number == truncl(number) ? number : strtold(ss_format_real((double)number).text, NULL);
 }
 
-static ss_status read_range_member(const ss_converter *c, const char *param,
+static ss_status read_range_member(const ss_converter *c, const ss_param *param,
                                    const config_setting_t *member, range *r)
 {
     const char *const names[] = {"from", "to", "step", "count"},
@@ -25,15 +25,15 @@ static ss_status read_range_member(const ss_converter *c, const char *param,
     for (size_t i = 0; i < SS_COUNT(names); i++)
         if (strcmp(name, names[i]) == 0) {
             if (!ss_setting_number(member, fields[i]))
-                return ss_refuse(c->err, "the range of %s: %s must be a number", param, name);
+                return ss_refuse(c->err, "the range of %s: %s must be a number", param->name, name);
             *fields[i] = as_typed(*fields[i]);
-            return SS_OK;
+            return ss_check_digits(c, param, member, *fields[i]);
         }
     if (strcmp(name, "log") != 0 || config_setting_type(member) != CONFIG_TYPE_BOOL)
         return ss_refuse(c->err,
                          "the range of %s: cannot use \"%s\"; a range has from, to, and "
                          "step or count, and may have log = true",
-                         param, name);
+                         param->name, name);
     r->log = config_setting_get_bool(member);
     return SS_OK;
 }
@@ -59,7 +59,7 @@ static long double range_value(const range *r, size_t index, size_t count)
     const long double value = r->log           ? r->from * powl(r->to / r->from, share)
                               : isnan(r->step) ? r->from + (r->to - r->from) * share
                                                : r->from + r->step * index;
-    if (!r->log && value == truncl(value))
+    if (!r->log && (value == truncl(value) || fabsl(value) >= 1e14L))
         return value;
     if (!r->log && fabsl(value) < 1e-15L * fabsl(r->from))
         return 0;
@@ -94,7 +94,7 @@ static ss_status read_range(const ss_converter *c, const config_setting_t *group
     const ss_param *param = axis->setting->param;
     range r = {NAN, NAN, NAN, NAN, false};
     for (int i = 0; i < config_setting_length(group); i++)
-        if (read_range_member(c, param->name, config_setting_get_elem(group, i), &r))
+        if (read_range_member(c, param, config_setting_get_elem(group, i), &r))
             return c->err->status;
     if (range_fault(&r))
         return ss_refuse(c->err, "the range of %s: %s", param->name, range_fault(&r));

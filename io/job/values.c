@@ -165,24 +165,26 @@ static ss_status convert_list(const ss_converter *c, const ss_param *param,
 }
 
 /* Past 2^53 a double stands for an integer only if that has few digits, as 1e18 has. */
-static bool lost_digits(const config_setting_t *setting, long double number)
+ss_status ss_check_digits(const ss_converter *c, const ss_param *param,
+                          const config_setting_t *setting, long double number)
 {
     char digits[40];
     snprintf(digits, sizeof digits, "%.15Lg", number);
-    return config_setting_type(setting) == CONFIG_TYPE_FLOAT && fabsl(number) >= 0x1p53L &&
-           strtold(digits, NULL) != number;
+    if (param->type == SS_PARAM_INTEGER && config_setting_type(setting) == CONFIG_TYPE_FLOAT &&
+        fabsl(number) >= 0x1p53L && strtold(digits, NULL) != number)
+        return ss_refuse(c->err, "%s: write so long an integer without a point or an exponent",
+                         param->name);
+    return SS_OK;
 }
 
 ss_status ss_convert_setting(const ss_converter *c, const ss_param *param,
                              const config_setting_t *setting, ss_value *value)
 {
     long double number;
-    if (ss_setting_number(setting, &number)) {
-        if (param->type == SS_PARAM_INTEGER && lost_digits(setting, number))
-            return ss_refuse(c->err, "%s: write so long an integer without a point or an exponent",
-                             param->name);
-        return ss_convert_number(c, param, number, value);
-    }
+    if (ss_setting_number(setting, &number))
+        return ss_check_digits(c, param, setting, number)
+                   ? c->err->status
+                   : ss_convert_number(c, param, number, value);
     switch (config_setting_type(setting)) {
     case CONFIG_TYPE_STRING:
         return convert_text(c, param, config_setting_get_string(setting), value);

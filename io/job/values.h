@@ -25,3 +25,7 @@ ss_status ss_convert_number(const ss_converter *c, const ss_param *param, long d
 
 /* False if the setting is not a number. */
 bool ss_setting_number(const config_setting_t *setting, long double *number);
+
+/* Refuses the setting's number if it is for an integer and has lost digits on the way. */
+ss_status ss_check_digits(const ss_converter *c, const ss_param *param,
+                          const config_setting_t *setting, long double number);

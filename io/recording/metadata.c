@@ -46,7 +46,7 @@ static ss_status read_text(const json_t *object, const char *key, ss_pool *pool,
     return *text ? SS_OK : err->status;
 }
 
-/* A time in another form than RFC 3339 with Z declares nothing. */
+/* A time in another form than RFC 3339 declares nothing. */
 static void read_time(const json_t *object, ss_capture *capture)
 {
     const char *text = json_string_value(member(object, "core:datetime"));
@@ -55,26 +55,34 @@ static void read_time(const json_t *object, ss_capture *capture)
     if (!rest)
         return;
     const size_t decimals = *rest == '.' ? strspn(rest + 1, "0123456789") : 0;
-    if (strcmp(rest + decimals + (*rest == '.'), "Z") != 0)
-        return;
-    capture->time_s = (long double)timegm(&calendar) + strtold(rest, NULL);
+    strptime(rest + decimals + (*rest == '.'), "%z", &calendar);
+    const long zone_s = calendar.tm_gmtoff;
+    capture->time_s =
+        (long double)(timegm(&calendar) - zone_s) + (decimals ? strtold(rest, NULL) : 0);
+    capture->time_sample = capture->first;
     capture->time_quantum_s = pow(10, -(double)decimals);
 }
 
-static ss_status read_capture(const json_t *object, const ss_capture *previous, ss_capture *capture,
+/* `capture` comes as a copy of the one before. */
+static ss_status read_capture(const json_t *object, bool is_first, ss_capture *capture,
                               ss_error *err)
 {
-    int64_t header_bytes = 0;
-    if (!json_is_object(object))
-        return ss_refuse(err, "each capture must be an object");
+    const int64_t previous = capture->first;
+    int64_t header_bytes = 0, index = -1;
+    capture->frequency_hz = NAN;
+    if (!json_is_object(object) || (!is_first && !member(object, "core:sample_start")))
+        return ss_refuse(err, "each capture must be an object with core:sample_start");
     if (read_count(object, "core:sample_start", &capture->first, err) ||
         read_count(object, "core:header_bytes", &header_bytes, err) ||
-        read_count(object, "core:global_index", &capture->global_index, err) ||
+        read_count(object, "core:global_index", &index, err) ||
         read_real(object, "core:frequency", &capture->frequency_hz, err))
         return err->status;
-    if (capture->first < previous->first)
+    if (capture->first < previous)
         return ss_refuse(err, "captures must be in order of core:sample_start");
-    capture->byte = (uint64_t)ss_min((int64_t)previous->byte + header_bytes, INT64_MAX / 2);
+    capture->byte = (uint64_t)ss_min((int64_t)capture->byte + header_bytes, INT64_MAX / 2);
+    capture->has_index = index >= 0;
+    if (capture->has_index)
+        capture->lost = index - capture->first;
     read_time(object, capture);
     return SS_OK;
 }
@@ -89,14 +97,18 @@ static ss_status read_captures(const json_t *list, int64_t offset, ss_recording 
     ss_capture *captures = ss_pool_take(&recording->pool, count, sizeof *captures, err);
     if (!captures)
         return err->status;
-    for (size_t i = 0; i < count; i++) {
-        captures[i] = (ss_capture){.frequency_hz = NAN, .global_index = -1, .time_s = NAN};
-        if (i && read_capture(json_array_get(list, i - 1), &captures[i - 1], &captures[i], err))
+    captures[0] = (ss_capture){.frequency_hz = NAN, .time_s = NAN};
+    for (size_t i = 1; i < count; i++) {
+        captures[i] = captures[i - 1];
+        if (read_capture(json_array_get(list, i - 1), i == 1, &captures[i], err))
             return err->status;
     }
+    captures[0].lost = captures[count > 1].lost;
     /* The standard leaves open whether these count from core:offset; one below it cannot. */
-    for (size_t i = count - 1; i > 0 && captures[1].first >= offset; i--)
+    for (size_t i = count - 1; i > 0 && captures[1].first >= offset; i--) {
         captures[i].first -= offset;
+        captures[i].time_sample -= offset;
+    }
     recording->captures = captures;
     recording->capture_count = count;
     return SS_OK;

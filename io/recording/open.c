@@ -69,7 +69,7 @@ static ss_status open_raw(ss_recording *r, extent *data, ss_error *err)
     r->captures = ss_pool_take(&r->pool, 1, sizeof *r->captures, err);
     if (!r->captures)
         return err->status;
-    r->captures[0] = (ss_capture){.frequency_hz = NAN, .global_index = -1, .time_s = NAN};
+    r->captures[0] = (ss_capture){.frequency_hz = NAN, .time_s = NAN};
     r->capture_count = 1;
     return SS_OK;
 }

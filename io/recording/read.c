@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-const ss_capture *ss_recording_capture_at(const ss_recording *recording, int64_t sample)
+static const ss_capture *capture_at(const ss_recording *recording, int64_t sample)
 {
     size_t low = 0, high = recording->capture_count;
     while (high - low > 1) {
@@ -18,27 +18,26 @@ const ss_capture *ss_recording_capture_at(const ss_recording *recording, int64_t
     return &recording->captures[low];
 }
 
-/* Seconds lost between two captures, as far as they declare it. Times are often a host's clock
- * and not the receiver's, so they count only beyond their last digit and 10 ms. */
+/* Seconds lost between two captures, as far as they declare it: by index, or else by times that
+ * differ from the count of samples by more than their last digit and a sample. */
 static double gap_s(const ss_recording *recording, const ss_capture *before,
                     const ss_capture *after)
 {
-    const int64_t samples = after->first - before->first;
-    if (after->global_index >= 0) {
-        const int64_t from = before->global_index >= 0 ? before->global_index : before->first;
-        return (double)(after->global_index - from - samples) / recording->rate_hz;
-    }
-    const double gap =
-        (double)(after->time_s - before->time_s) - (double)samples / recording->rate_hz;
-    return fabs(gap) > 0.01 + fmax(before->time_quantum_s, after->time_quantum_s) ? gap : 0;
+    if (after->has_index)
+        return (double)(after->lost - before->lost) / recording->rate_hz;
+    const double gap = (double)(after->time_s - before->time_s) -
+                       (double)(after->time_sample - before->time_sample) / recording->rate_hz;
+    const double slack =
+        fmax(before->time_quantum_s, after->time_quantum_s) + 1 / recording->rate_hz;
+    return fabs(gap) > slack ? gap : 0;
 }
 
-ss_status ss_recording_check_unbroken(const ss_recording *recording, int64_t first, int64_t count,
-                                      ss_error *err)
+ss_status ss_recording_tuning(const ss_recording *recording, int64_t first, int64_t count,
+                              double *frequency_hz, ss_error *err)
 {
-    const ss_capture *capture = ss_recording_capture_at(recording, first);
-    const ss_capture *last = ss_recording_capture_at(recording, first + count - 1);
-    double frequency_hz = capture->frequency_hz;
+    const ss_capture *capture = capture_at(recording, first);
+    const ss_capture *last = capture_at(recording, first + count - 1);
+    *frequency_hz = capture->frequency_hz;
     for (capture++; capture <= last; capture++) {
         const double gap = gap_s(recording, capture - 1, capture);
         const double at_s = (double)capture->first / recording->rate_hz;
@@ -47,14 +46,14 @@ ss_status ss_recording_check_unbroken(const ss_recording *recording, int64_t fir
                              "%s declares a gap of %g ms (core:%s) at %.9g s, inside the stretch "
                              "to be read; move start_s or shorten the search",
                              recording->meta_path, 1e3 * gap,
-                             capture->global_index >= 0 ? "global_index" : "datetime", at_s);
-        if (islessgreater(capture->frequency_hz, frequency_hz))
+                             capture->has_index ? "global_index" : "datetime", at_s);
+        if (islessgreater(capture->frequency_hz, *frequency_hz))
             return ss_refuse(err,
                              "%s declares a retune (core:frequency %s to %s Hz) at %.9g s, inside "
                              "the stretch to be read; move start_s or shorten the search",
-                             recording->meta_path, ss_format_real(frequency_hz).text,
+                             recording->meta_path, ss_format_real(*frequency_hz).text,
                              ss_format_real(capture->frequency_hz).text, at_s);
-        frequency_hz = isnan(frequency_hz) ? capture->frequency_hz : frequency_hz;
+        *frequency_hz = isnan(*frequency_hz) ? capture->frequency_hz : *frequency_hz;
     }
     return SS_OK;
 }
@@ -80,7 +79,7 @@ ss_status ss_recording_read(const ss_recording *recording, int64_t channel, int6
     ss_bytes piece = {0};
     ss_status status = ss_bytes_resize(&piece, PIECE_BYTES, err);
     for (int64_t at = first, end = first + count; status == SS_OK && at < end;) {
-        const ss_capture *capture = ss_recording_capture_at(recording, at);
+        const ss_capture *capture = capture_at(recording, at);
         const int64_t stop = capture < last ? ss_min(end, capture[1].first) : end;
         const int64_t run = ss_min(stop - at, PIECE_BYTES / frame);
         status = ss_file_read(&recording->data, capture->byte + (at - capture->first) * frame,

@@ -4,14 +4,17 @@
 #include "io/file.h"
 #include "io/recording/datatype.h"
 
-/* A stretch of a recording with its own metadata. NaN and -1 mean not declared. */
+/* A stretch of a recording with its own metadata. NaN means not declared. */
 typedef struct {
-    int64_t first;         /* sample, counted from the start of the file */
-    uint64_t byte;         /* where that sample lies */
-    double frequency_hz;   /* of the centre */
-    int64_t global_index;  /* of that sample in the receiver's stream */
-    long double time_s;    /* of that sample */
-    double time_quantum_s; /* the last digit of time_s */
+    int64_t first;       /* sample, counted from the start of the file */
+    uint64_t byte;       /* where that sample lies */
+    double frequency_hz; /* of the centre */
+    bool has_index;      /* it declares core:global_index */
+    int64_t lost;        /* samples before it, by the latest such index */
+    /* The latest time declared: that of sample `time_sample`, with its last digit. */
+    long double time_s;
+    int64_t time_sample;
+    double time_quantum_s;
 } ss_capture;
 
 /* Starts as {0}. */
@@ -33,11 +36,9 @@ ss_status ss_recording_open(ss_recording *recording, const char *path, const cha
                             double rate_hz, ss_error *err);
 void ss_recording_close(ss_recording *recording);
 
-const ss_capture *ss_recording_capture_at(const ss_recording *recording, int64_t sample);
-
-/* Refuses a stretch within which the metadata declares a gap or a retune. */
-ss_status ss_recording_check_unbroken(const ss_recording *recording, int64_t first, int64_t count,
-                                      ss_error *err);
+/* A stretch's centre frequency, or NaN if it declares none. A gap or a retune in it is refused. */
+ss_status ss_recording_tuning(const ss_recording *recording, int64_t first, int64_t count,
+                              double *frequency_hz, ss_error *err);
 
 /* Fails on a sample that is not finite. */
 ss_status ss_recording_read(const ss_recording *recording, int64_t channel, int64_t first,

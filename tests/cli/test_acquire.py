@@ -146,10 +146,19 @@ def test_tones_and_an_offset_are_no_satellites(sigsweep):
         (133, 310, 46, 1, 200),
         (133, 310, 50, 1, 100),
         (3, 4310, 49, 1, 100),
+        (7, 1400, 47, 5, 60),
         (195, -90, 47, 10, 20),
         (3, 310, 75, 4, 8),
     ],
-    ids=["searched", "unsearched", "unsearched-stronger", "outside-the-range", "coherent", "overwhelming"],
+    ids=[
+        "searched",
+        "unsearched",
+        "unsearched-stronger",
+        "outside-the-range",
+        "just-outside",
+        "coherent",
+        "overwhelming",
+    ],
 )
 def test_a_strong_satellite_sets_no_other_prn(sigsweep, strong, doppler_hz, cn0, ms, sums):
     sky = {"sample_rate": 2.046e6, "prns": strong, "doppler_hz": doppler_hz, "delay_s": 0.00041, "cn0_dbhz": cn0}

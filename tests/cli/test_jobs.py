@@ -116,6 +116,8 @@ def test_a_file_that_is_not_text_is_refused(sigsweep):
         ("start_s = { from = 0; to = 1; step = 0; };", ["step"]),
         ("start_s = { from = 0; to = 1; };", ["step or count"]),
         ("start_s = { from = 0; to = 1; count = 3; log = true; };", ["log"]),
+        ("seed = { from = 1e18; to = 1000000000000000003; count = 3; };", ["seed", "integer"]),
+        ("seed = { from = 9007199254740993.0; to = 1e16; count = 2; };", ["without a point"]),
         ("start_s = { from = 0; until = 1; };", ["until"]),
         ("seed = { from = 0; to = 1e12; step = 1; };", ["1000000"]),
         ("seed = { from = 0; to = 1000; step = 1; }; batch = { from = 1; to = 1000; step = 1; };", ["1000000 points"]),

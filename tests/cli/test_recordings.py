@@ -128,9 +128,43 @@ def test_only_the_stretch_is_read_and_only_it_must_be_unbroken(sigsweep, plain):
     assert_identical(sigsweep.run(job(start_s=late / RATE)), plain[0])
 
 
+@pytest.mark.parametrize(
+    ("offset", "captures"),
+    [
+        (10**6, [{"sample_start": 10**6}, {"sample_start": 10**6 + 900, "global_index": 10**6 + 900}]),
+        (
+            0,
+            [
+                {"sample_start": 9, "global_index": 59},
+                {"sample_start": 400},
+                {"sample_start": 800, "global_index": 850},
+            ],
+        ),
+        (
+            0,
+            [
+                {"sample_start": 0, "datetime": "2026-03-01T10:00:00.9990Z"},
+                {"sample_start": 5000, "datetime": "2026-03-01T09:00:01.0010-01:00"},
+            ],
+        ),
+        (0, [{"sample_start": 0}, {"sample_start": 100}]),
+    ],
+)
+def test_captures_that_run_on_are_one_stretch_with_one_frequency(sigsweep, offset, captures):
+    captures = [captures[0], {**captures[1], "frequency": L1_HZ - 3e5}, *captures[2:]]
+    save_sigmf(sigsweep.folder, SIGNAL * np.exp(6e5j * np.pi * times(RATE, 12)), captures=captures, offset=offset)
+    assert_peaks_of(SIGNAL, sigsweep.run(job(method="exact")))
+
+
+@pytest.mark.parametrize("scale", [1e20, 1e-25])
+def test_a_caf_beyond_single_precision_stops_the_run(sigsweep, scale):
+    done = sigsweep.attempt(job(save_sigmf(sigsweep.folder, scale * SIGNAL), store_caf=True))
+    assert (done.returncode, "single precision" in done.stderr) == (1, True)
+
+
 def breaks(**second):
     first = {"sample_start": 0, "frequency": L1_HZ, "datetime": "2026-03-01T10:00:00.000Z"}
-    return {"captures": [first, {"sample_start": 10_000, **second}]}
+    return {"captures": [first, {"sample_start": 5000}, {"sample_start": 10_000, **second}]}
 
 
 @pytest.mark.parametrize(
@@ -138,6 +172,8 @@ def breaks(**second):
     [
         (breaks(global_index=12_500), {}, ["gap of 1 ms", "0.004 s"]),
         (breaks(datetime="2026-03-01T10:00:02.004Z"), {}, ["gap of 2000 ms", "core:datetime"]),
+        (breaks(datetime="2026-03-01T11:00:00.007+01:00"), {}, ["gap of 3 ms"]),
+        (breaks(sample_start=None), {}, ["core:sample_start"]),
         (breaks(frequency=L1_HZ + 1), {}, ["retune"]),
         ({"captures": [{"sample_start": 9}, {"sample_start": 3}]}, {}, ["order"]),
         ({"captures": [{"sample_start": 0, "frequency": 0}]}, {}, ["core:frequency", "if_hz"]),

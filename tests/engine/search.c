@@ -1,4 +1,4 @@
-/* The search engine against the definition of the CAF. Usage: search cpu|gpu */
+/* The search engine against the definition of the CAF. Usage: search cpu|gpu [TEST_PATTERN] */
 #include "tests/check.h"
 #include "tests/rig.h"
 
@@ -335,6 +335,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(fast_peaks_equal_their_direct_sums),
         cmocka_unit_test(fast_keeps_the_level_of_noise),
         cmocka_unit_test(fast_loses_at_most_three_tenths_of_a_decibel)};
+    cmocka_set_test_filter(argc > 2 ? argv[2] : "*");
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig.search->destroy(correlator);
     rig.device->close(rig.device);

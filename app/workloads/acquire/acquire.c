@@ -4,13 +4,13 @@
 #include "core/text.h"
 #include "core/workload.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { CAF_BUFFER_BYTES = 64 << 20 };
 
 typedef struct {
     const ss_acquire_params *params;
-    ss_source source;
     ss_searcher searcher;
     ss_search_method method;
     ss_bands bands;
@@ -111,7 +111,8 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     const ss_search_method method = p->store_caf ? SS_SEARCH_EXACT : (ss_search_method)p->method;
     ss_grid grid;
     a->searcher.loaded = false;
-    if (ss_source_select(&a->source, p, seed, err) || choose_grid(p, a->source.period, &grid, err))
+    if (ss_source_select(&a->searcher.source, p, seed, err) ||
+        choose_grid(p, a->searcher.source.period, &grid, err))
         return err->status;
     if (method != a->method || memcmp(&grid, &a->searcher.view.grid, sizeof grid) != 0)
         ss_bands_plan(&a->bands, &grid, method);
@@ -126,7 +127,7 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
 
 static bool reads(const void *state, const char *path)
 {
-    return ss_source_reads(&((const acquire *)state)->source, path);
+    return ss_source_reads(&((const acquire *)state)->searcher.source, path);
 }
 
 static void fill_prns(const void *state, int array, void *labels)
@@ -151,6 +152,18 @@ static ss_box caf_slab(const void *state, uint64_t unit, int array)
                               s->view.delay_end - s->view.delay_begin}};
 }
 
+static ss_status check_storable(const ss_searcher *s, const ss_row *rows, int count, ss_error *err)
+{
+    for (int i = 0; i < count; i++) {
+        const double peak = rows[i].peak * s->cell_scale;
+        if (peak > FLT_MAX || (peak > 0 && peak < FLT_MIN / FLT_EPSILON))
+            return ss_fail(
+                err, "store_caf: cells of %.1e do not fit single precision; rescale the samples",
+                peak);
+    }
+    return SS_OK;
+}
+
 static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_sink *sink,
                                   ss_error *err)
 {
@@ -163,6 +176,7 @@ static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_s
         if (ss_bytes_resize(&a->scratch, count * delays * sizeof(float), err) ||
             ss_searcher_search(&a->searcher, &a->bands, query, rows, (float *)a->scratch.data,
                                err) ||
+            check_storable(&a->searcher, rows, count, err) ||
             sink->write(sink, SS_ACQUIRE_CAF, a->scratch.data, count * delays, err))
             return err->status;
         rows += count;
@@ -175,7 +189,7 @@ static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *p
 {
     acquire *a = state;
     ss_searcher *s = &a->searcher;
-    if (ss_searcher_load(s, device, &a->source, err))
+    if (ss_searcher_start(s, device, err))
         return err->status;
     const ss_box box = caf_slab(a, unit, SS_ACQUIRE_CAF);
     const int prn = (int)a->params->prns.items[box.start[SS_AXIS_PRN]];
@@ -221,7 +235,7 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
     ss_searcher *s = &a->searcher;
     const ss_list prns = a->params->prns;
     const double threshold = ss_noise_threshold(&s->view, a->params->false_alarm);
-    if (ss_searcher_load(s, device, &a->source, err) ||
+    if (ss_searcher_start(s, device, err) ||
         ss_bytes_resize(&a->scratch, s->view.grid.rows * sizeof(ss_row), err))
         return err->status;
     ss_peak peaks[SS_LAST_PRN];
@@ -248,7 +262,6 @@ static void release(void *state)
 {
     acquire *a = state;
     ss_searcher_release(&a->searcher);
-    ss_source_release(&a->source);
     ss_bytes_free(&a->scratch);
 }
 

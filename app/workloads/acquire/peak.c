@@ -2,6 +2,8 @@
 
 #include "core/numerics.h"
 
+#include <stdlib.h>
+
 double ss_noise_threshold(const ss_view *view, double false_alarm)
 {
     const double cells = (double)view->grid.rows * (view->delay_end - view->delay_begin);
@@ -113,4 +115,26 @@ ss_peak ss_peak_of(const ss_grid *grid, int prn, const ss_row *rows)
                      .deviation = sqrt(variance),
                      .signal = rows[best].peak - mean,
                      .noise = mean};
+}
+
+static int by_falling_power(const void *a, const void *b)
+{
+    const ss_peak *first = a, *second = b;
+    if (first->power == second->power)
+        return first->prn - second->prn;
+    return first->power < second->power ? 1 : -1;
+}
+
+void ss_peaks_sort(ss_peak *peaks, size_t count)
+{
+    qsort(peaks, count, sizeof *peaks, by_falling_power);
+}
+
+ss_track ss_peak_track(const ss_grid *grid, const ss_peak *peak)
+{
+    /* A window's replica keeps the nominal chip rate, so it meets the signal in mid-window. */
+    const double origin = peak->delay - ss_grid_drift(grid, peak->fine_row) / 2;
+    const ss_ca_code code = ss_ca_code_of(peak->prn);
+    return ss_track_of(&code, ss_grid_rate_hz(grid), ss_grid_doppler_hz(grid, peak->fine_row),
+                       origin);
 }

@@ -22,3 +22,9 @@ double ss_noise_threshold(const ss_view *view, double false_alarm);
 ss_status ss_rows_refine(ss_searcher *s, int prn, double threshold, ss_row *rows, ss_error *err);
 
 ss_peak ss_peak_of(const ss_grid *grid, int prn, const ss_row *rows);
+
+/* From the highest down. */
+void ss_peaks_sort(ss_peak *peaks, size_t count);
+
+/* The satellite that would make this peak. */
+ss_track ss_peak_track(const ss_grid *grid, const ss_peak *peak);

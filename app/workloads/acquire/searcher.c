@@ -1,12 +1,14 @@
 #include "app/workloads/acquire/searcher.h"
 
-static ss_status attach(ss_searcher *s, ss_device *device, ss_error *err)
+ss_status ss_searcher_start(ss_searcher *s, ss_device *device, ss_error *err)
 {
-    s->device = device;
-    s->engine = SS_ENGINE_FOR(device, ss_cpu_search, ss_gpu_search);
-    s->sky = SS_ENGINE_FOR(device, ss_cpu_sky, ss_gpu_sky);
-    s->correlator = s->engine->create(device, err);
-    return s->correlator ? SS_OK : err->status;
+    if (!s->correlator) {
+        s->device = device;
+        s->engine = SS_ENGINE_FOR(device, ss_cpu_search, ss_gpu_search);
+        s->sky = SS_ENGINE_FOR(device, ss_cpu_sky, ss_gpu_sky);
+        s->correlator = s->engine->create(device, err);
+    }
+    return s->correlator ? ss_searcher_load(s, err) : err->status;
 }
 
 ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err)
@@ -15,15 +17,14 @@ ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err)
     return s->engine->load(s->correlator, &view.grid, s->samples.data, err);
 }
 
-ss_status ss_searcher_load(ss_searcher *s, ss_device *device, ss_source *source, ss_error *err)
+ss_status ss_searcher_load(ss_searcher *s, ss_error *err)
 {
     if (s->loaded)
         return SS_OK;
     double unit;
     s->sample_count = ss_grid_samples(&s->view.grid);
-    if ((!s->correlator && attach(s, device, err)) ||
-        ss_buffer_reserve(device, &s->samples, s->sample_count * sizeof(ss_complex), err) ||
-        ss_source_load(source, device, s->sky, s->samples.data, &unit, err) ||
+    if (ss_buffer_reserve(s->device, &s->samples, s->sample_count * sizeof(ss_complex), err) ||
+        ss_source_load(&s->source, s->device, s->sky, s->samples.data, &unit, err) ||
         ss_searcher_look(s, s->view, err))
         return err->status;
     s->cell_scale = unit * unit * (double)ss_grid_delays(&s->view.grid);
@@ -74,6 +75,7 @@ ss_status ss_searcher_subtract(ss_searcher *s, const ss_track *track, ss_error *
 
 void ss_searcher_release(ss_searcher *s)
 {
+    ss_source_release(&s->source);
     if (s->correlator)
         s->engine->destroy(s->correlator);
     ss_buffer_release(s->device, &s->samples);

@@ -11,6 +11,7 @@ typedef struct {
 
 /* Starts as {0}. It keeps its plans and buffers from point to point. */
 typedef struct {
+    ss_source source;
     ss_view view;
     int64_t sample_count;
     bool loaded;       /* it holds the source's samples, with nothing subtracted */
@@ -22,8 +23,11 @@ typedef struct {
     ss_buffer samples, rows, caf;
 } ss_searcher;
 
+/* Takes up the device, if it has not yet, and loads the samples. */
+ss_status ss_searcher_start(ss_searcher *s, ss_device *device, ss_error *err);
+
 /* Does nothing if the samples are there already. */
-ss_status ss_searcher_load(ss_searcher *s, ss_device *device, ss_source *source, ss_error *err);
+ss_status ss_searcher_load(ss_searcher *s, ss_error *err);
 
 /* Searches other cells of the samples that it holds. They may need fewer of them, but not more. */
 ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err);

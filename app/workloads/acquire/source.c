@@ -162,8 +162,6 @@ static ss_status place_stretch(ss_source *source, ss_error *err)
                                    "has %.10g ms%s",
                                    needed_ms(p), recording->path, (double)available / per_ms,
                                    p->start_s > 0 ? " after start_s" : "");
-    if (ss_recording_check_unbroken(recording, stretch->first, stretch->count, err))
-        return ss_error_blame(err, "recording");
     return SS_OK;
 }
 
@@ -171,7 +169,9 @@ static ss_status settle_if(ss_source *source, ss_error *err)
 {
     const ss_recording *recording = &source->recording;
     const double given = source->params->if_hz, nyquist = recording->rate_hz / 2;
-    const double centre = ss_recording_capture_at(recording, source->stretch.first)->frequency_hz;
+    double centre;
+    if (ss_recording_tuning(recording, source->stretch.first, source->stretch.count, &centre, err))
+        return ss_error_blame(err, "recording");
     source->stretch.if_hz = !isnan(given) ? given : isnan(centre) ? 0 : SS_L1_HZ - centre;
     if (fabs(source->stretch.if_hz) <= nyquist)
         return SS_OK;
