@@ -23,7 +23,7 @@ endfunction()
 
 add_layer(core ss_settings Random123 m)
 add_layer(io ss_core HDF5::HDF5 hdf5::hdf5_hl config jansson archive)
-add_layer(cpu ss_core fftw3f OpenMP::OpenMP_C)
+add_layer(cpu ss_core fftw3 fftw3f OpenMP::OpenMP_C)
 add_layer(app ss_io ss_cpu MPI::MPI_C Threads::Threads xxhash csv soxr)
 
 # cpu/*_simd.c is compiled for each vector level; the program picks one when it starts.
@@ -32,14 +32,17 @@ foreach(level IN LISTS vector_levels)
     add_library(ss_simd_${level} OBJECT ${simd_sources})
     target_link_libraries(ss_simd_${level} PRIVATE ss_core OpenMP::OpenMP_C)
     target_compile_definitions(ss_simd_${level} PRIVATE SS_SIMD_${level})
-    target_compile_options(ss_simd_${level} PRIVATE -ffp-contract=fast ${vector_flags_${level}})
+    target_compile_options(ss_simd_${level} PRIVATE -ffp-contract=fast -fno-trapping-math
+                           ${vector_flags_${level}})
     target_sources(ss_cpu PRIVATE $<TARGET_OBJECTS:ss_simd_${level}>)
 endforeach()
 
 if(with_cuda)
-    add_layer(gpu ss_core CUDA::cufft)
+    add_layer(gpu ss_core CUDA::cudart_static CUDA::cufft CUDA::curand)
     target_link_libraries(ss_app PUBLIC ss_gpu)
 endif()
+
+include(cmake/joe_kuo.cmake)
 
 add_executable(sigsweep app/main.c)
 target_link_libraries(sigsweep PRIVATE ss_app)

@@ -38,8 +38,11 @@ static void print_params(const ss_param *params, bool markdown)
         else
             printf("  %s%s%s  (", p->name, p->fallback ? " = " : "", fallback);
         ss_param_print_domain(stdout, p);
-        printf("%s%s%s%s\n", p->fixed ? "; not swept" : "", markdown ? " | " : ")\n      ", p->help,
-               markdown ? " |" : "");
+        printf("%s%s%s%s\n",
+               p->fixed      ? "; not swept"
+               : p->required ? "; required"
+                             : "",
+               markdown ? " | " : ")\n      ", p->help, markdown ? " |" : "");
     }
 }
 

@@ -97,8 +97,8 @@ static void add_array(layout *l, int array)
     if (declared->role == SS_ARRAY_SCALE || plan->largest.omitted[array])
         return;
     l->destinations[l->count] = &l->offsets.arrays[array];
-    ss_dataset *dataset =
-        add_by_point(l, declared->name, declared->type, declared->units, declared->long_name);
+    ss_dataset *dataset = add_by_point(l, declared->name, ss_plan_type(plan, array),
+                                       declared->units, declared->long_name);
     for (int i = 0; i < declared->rank; i++, dataset->rank++) {
         dataset->extents[dataset->rank] = plan->largest.axes[declared->axes[i]];
         dataset->axes[dataset->rank] = plan->workload->axes[declared->axes[i]];

@@ -44,6 +44,22 @@ static ss_status allocate(ss_plan *plan, ss_error *err)
                : err->status;
 }
 
+static ss_status check_selected_point(const ss_plan *plan, ss_error *err)
+{
+    const double limit = 1e9; /* a point's partial results travel as one message */
+    const ss_shape *shape = &plan->shape;
+    if ((double)shape->units * (double)(shape->partial_bytes + sizeof(uint64_t)) > limit)
+        return ss_refuse_parameter(
+            err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch",
+            (double)shape->units);
+    for (int array = 0; plan->selected > 0 && array < plan->array_count; array++)
+        if (plan->workload->arrays[array].type == SS_CHOSEN && !shape->omitted[array] &&
+            shape->chosen_type != plan->largest.chosen_type)
+            return ss_refuse(err, "a sweep cannot change the type of %s; run a job for each type",
+                             plan->workload->arrays[array].name);
+    return SS_OK;
+}
+
 static void add_selected_point(ss_plan *plan)
 {
     const ss_shape *shape = &plan->shape;
@@ -83,8 +99,11 @@ ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes 
     for (size_t point = 0; point < plan->job.points; point++) {
         if (ss_plan_select(plan, point, err))
             return err->status;
-        if (replaces && (ss_same_file(plan->output, source.path) ||
-                         plan->workload->reads(plan->state, plan->output)))
+        if (check_selected_point(plan, err))
+            return ss_job_locate_error(&plan->job, point, err);
+        if (replaces &&
+            (ss_same_file(plan->output, source.path) ||
+             (plan->workload->reads && plan->workload->reads(plan->state, plan->output))))
             return ss_refuse(err, "%s is an input of this job, so it cannot be its output",
                              plan->output);
         add_selected_point(plan);
@@ -130,6 +149,12 @@ bool ss_plan_has(const ss_plan *plan, int array, ss_array_role role)
     return plan->workload->arrays[array].role == role && !plan->largest.omitted[array];
 }
 
+ss_type ss_plan_type(const ss_plan *plan, int array)
+{
+    const ss_type declared = plan->workload->arrays[array].type;
+    return declared == SS_CHOSEN ? plan->largest.chosen_type : declared;
+}
+
 ss_box ss_plan_box(const ss_plan *plan, const ss_shape *shape, int array)
 {
     const ss_array *declared = &plan->workload->arrays[array];
@@ -142,5 +167,5 @@ ss_box ss_plan_box(const ss_plan *plan, const ss_shape *shape, int array)
 uint64_t ss_plan_point_bytes(const ss_plan *plan, int array)
 {
     const ss_box box = ss_plan_box(plan, &plan->largest, array);
-    return ss_box_items(&box) * ss_type_size(plan->workload->arrays[array].type);
+    return ss_box_items(&box) * ss_type_size(ss_plan_type(plan, array));
 }

@@ -37,6 +37,7 @@ size_t ss_plan_point_of(const ss_plan *plan, uint64_t unit);
 uint64_t ss_plan_partial_of(const ss_plan *plan, uint64_t unit);
 
 bool ss_plan_has(const ss_plan *plan, int array, ss_array_role role);
+ss_type ss_plan_type(const ss_plan *plan, int array);
 
 /* All of an array at one point of that shape. */
 ss_box ss_plan_box(const ss_plan *plan, const ss_shape *shape, int array);

@@ -34,7 +34,8 @@ static const char *short_text(const ss_table *table, uint64_t row, size_t column
         return cell.integer ? "yes" : array ? "-" : "no";
     if (cell.type != SS_F64 || !array)
         return full_text(cell, room);
-    snprintf(room->text, sizeof room->text, "%.*f", array->decimals, cell.real);
+    snprintf(room->text, sizeof room->text, array->decimals ? "%.*f" : "%.*g",
+             array->decimals ? array->decimals : 7, cell.real);
     return room->text;
 }
 

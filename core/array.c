@@ -2,9 +2,22 @@
 
 size_t ss_type_size(ss_type type)
 {
-    static const size_t sizes[] = {[SS_FLAG] = 1, [SS_BYTE] = 1, [SS_I32] = 4, [SS_I64] = 8,
-                                   [SS_U64] = 8,  [SS_F32] = 4,  [SS_F64] = 8, [SS_TEXT] = 1};
+    static const size_t sizes[] = {
+        [SS_FLAG] = 1, [SS_BYTE] = 1, [SS_I32] = 4, [SS_U32] = 4, [SS_I64] = 8,
+        [SS_U64] = 8,  [SS_F32] = 4,  [SS_F64] = 8, [SS_TEXT] = 1};
     return sizes[type];
+}
+
+ss_box ss_box_in_grid(int rank, const int64_t *lengths, const int64_t *steps, uint64_t number)
+{
+    ss_box box = {.rank = rank};
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        const uint64_t along = ss_ceil_div(lengths[axis], steps[axis]);
+        box.start[axis] = number % along * steps[axis];
+        box.count[axis] = ss_min(steps[axis], lengths[axis] - (int64_t)box.start[axis]);
+        number /= along;
+    }
+    return box;
 }
 
 uint64_t ss_box_items(const ss_box *box)

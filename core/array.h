@@ -5,7 +5,18 @@
 
 enum { SS_MAX_RANK = 7, SS_MAX_AXES = 12, SS_MAX_ARRAYS = 32 };
 
-typedef enum { SS_FLAG, SS_BYTE, SS_I32, SS_I64, SS_U64, SS_F32, SS_F64, SS_TEXT } ss_type;
+typedef enum {
+    SS_FLAG,
+    SS_BYTE,
+    SS_I32,
+    SS_U32,
+    SS_I64,
+    SS_U64,
+    SS_F32,
+    SS_F64,
+    SS_TEXT,
+    SS_CHOSEN /* by the job's parameters: see ss_shape */
+} ss_type;
 
 /* 1 for SS_TEXT, whose length is given beside it. An SS_FLAG is one byte, 0 or 1. */
 size_t ss_type_size(ss_type type);
@@ -25,7 +36,7 @@ typedef struct {
     int axes[SS_MAX_RANK - 1]; /* positions in the workload's list of axes */
     const char *units, *long_name;
     bool shown;   /* a column of the table on the terminal */
-    int decimals; /* there */
+    int decimals; /* there; 0 gives a real number 7 significant digits */
 } ss_array;
 
 /* A rectangular part of an array, whose items are counted in row-major order. */
@@ -33,6 +44,9 @@ typedef struct {
     int rank;
     uint64_t start[SS_MAX_RANK], count[SS_MAX_RANK];
 } ss_box;
+
+/* An array of these lengths is cut into boxes of `steps`, the last axis fastest: box `number`. */
+ss_box ss_box_in_grid(int rank, const int64_t *lengths, const int64_t *steps, uint64_t number);
 
 uint64_t ss_box_items(const ss_box *box);
 

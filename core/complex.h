@@ -41,10 +41,9 @@ SS_INLINE ss_complex ss_scale_add(ss_complex a, float factor, ss_complex c)
     return ss_complex_of(a.re * factor + c.re, a.im * factor + c.im);
 }
 
-/* exp(2 pi i cycles). Whole turns are dropped in double precision, so long phases stay exact. */
-SS_INLINE ss_complex ss_turn(double cycles)
+/* exp(pi i half_turns), for up to one of them either way. */
+SS_INLINE ss_complex ss_half_turn(float half_turns)
 {
-    const float half_turns = (float)(2.0 * (cycles - rint(cycles)));
 #ifdef __CUDA_ARCH__
     ss_complex z;
     sincospif(half_turns, &z.im, &z.re);
@@ -53,4 +52,10 @@ SS_INLINE ss_complex ss_turn(double cycles)
     const float angle = (float)SS_PI * half_turns;
     return ss_complex_of(cosf(angle), sinf(angle));
 #endif
+}
+
+/* exp(2 pi i cycles). Whole turns are dropped in double precision, so long phases stay exact. */
+SS_INLINE ss_complex ss_turn(double cycles)
+{
+    return ss_half_turn((float)(2.0 * (cycles - rint(cycles))));
 }

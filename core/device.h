@@ -1,7 +1,7 @@
 /* Where engines run: a GPU with its stream, or this process's CPU threads. */
 #pragma once
 
-#include "core/error.h"
+#include "core/memory.h"
 
 SS_BEGIN_C
 
@@ -35,6 +35,9 @@ typedef struct {
 
 /* What the buffer held is lost if it has to grow. */
 ss_status ss_buffer_reserve(ss_device *device, ss_buffer *buffer, size_t bytes, ss_error *err);
+/* Reserves it and uploads host memory into it. */
+ss_status ss_buffer_fill(ss_device *device, ss_buffer *buffer, const void *from, size_t bytes,
+                         ss_error *err);
 void ss_buffer_release(ss_device *device, ss_buffer *buffer);
 
 SS_END_C

@@ -10,13 +10,19 @@ struct ss_pool_block {
     max_align_t data[];
 };
 
+void *ss_zeroed(size_t bytes, ss_error *err)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        ss_out_of_memory(err, bytes);
+    return memory;
+}
+
 void *ss_pool_take(ss_pool *pool, size_t count, size_t size, ss_error *err)
 {
-    struct ss_pool_block *block = calloc(1, sizeof *block + count * size);
-    if (!block) {
-        ss_out_of_memory(err, count * size);
+    struct ss_pool_block *block = ss_zeroed(sizeof *block + count * size, err);
+    if (!block)
         return NULL;
-    }
     block->previous = pool->last;
     pool->last = block;
     return block->data;

@@ -3,6 +3,11 @@
 
 #include "core/error.h"
 
+SS_BEGIN_C
+
+/* calloc; NULL, with `err` filled, if there is no memory. */
+void *ss_zeroed(size_t bytes, ss_error *err);
+
 /* Starts as {0}. */
 typedef struct {
     struct ss_pool_block *last;
@@ -22,3 +27,5 @@ typedef struct {
 /* Keeps what the buffer holds; bytes added are zero. */
 ss_status ss_bytes_resize(ss_bytes *bytes, size_t size, ss_error *err);
 void ss_bytes_free(ss_bytes *bytes);
+
+SS_END_C

@@ -17,10 +17,13 @@ static ss_word format_limit(double limit)
 
 ss_status ss_param_check_range(const ss_param *param, double number, ss_error *err)
 {
-    if (number >= param->min && number <= param->max)
+    if (param->open ? number > param->min && number < param->max
+                    : number >= param->min && number <= param->max)
         return SS_OK;
-    return ss_refuse(err, "%s must be from %s to %s%s%s, not %s", param->name,
-                     format_limit(param->min).text, format_limit(param->max).text,
+    return ss_refuse(err,
+                     param->open ? "%s must be above %s and below %s%s%s, not %s"
+                                 : "%s must be from %s to %s%s%s, not %s",
+                     param->name, format_limit(param->min).text, format_limit(param->max).text,
                      param->unit ? " " : "", param->unit ? param->unit : "",
                      ss_format_real(number).text);
 }
@@ -131,7 +134,8 @@ void ss_param_print_domain(FILE *out, const ss_param *param)
                                         : " or ",
                 param->choices[i]);
     if (param->min < param->max)
-        fprintf(out, ", %s to %s", format_limit(param->min).text, format_limit(param->max).text);
+        fprintf(out, param->open ? ", above %s and below %s" : ", %s to %s",
+                format_limit(param->min).text, format_limit(param->max).text);
     if (param->unit)
         fprintf(out, " %s", param->unit);
 }

@@ -31,6 +31,8 @@ typedef struct {
     size_t offset;              /* of its field in the table's struct */
     const char *fallback;       /* the default as --set would take it; NULL for none */
     double min, max;            /* of a number, or of each in a list; both ends are allowed */
+    bool open;                  /* unless this is set */
+    bool required;              /* it has no default, and a job cannot do without it */
     const char *const *choices; /* ends with NULL */
     bool fixed;                 /* it decides which arrays exist, so it cannot be swept */
     const char *unit;           /* NULL for none */

@@ -6,11 +6,22 @@
 #ifdef __CUDACC__
 #define R123_CUDA_DEVICE __host__ __device__
 #endif
+#ifdef __CUDA_ARCH__ /* a 64-bit product costs the GPU an addition more */
+#define R123_USE_64BIT 0
+#define R123_USE_PHILOX_64BIT 0
+#define R123_USE_MULHILO32_MULHI_INTRIN 1
+#define R123_MULHILO32_MULHI_INTRIN __umulhi
+#endif
 #define R123_USE_SSE 0
 #include <Random123/philox.h>
 
 /* These numbers are part of every result: add to them, never renumber. */
-typedef enum { SS_DRAW_SKY_NOISE = 1, SS_DRAW_DATA_BITS = 2 } ss_purpose;
+typedef enum {
+    SS_DRAW_SKY_NOISE = 1,
+    SS_DRAW_DATA_BITS = 2,
+    SS_DRAW_OWEN_KEYS = 3,
+    SS_DRAW_FGN = 4
+} ss_purpose;
 
 typedef philox4x32_ctr_t ss_draw;
 
@@ -33,5 +44,5 @@ SS_INLINE ss_draw ss_random(uint64_t seed, ss_purpose purpose, uint64_t item, ui
 SS_INLINE ss_complex ss_complex_normal(uint32_t radius_bits, uint32_t angle_bits)
 {
     const float uniform = ((float)radius_bits + 0.5f) * 0x1p-32f; /* in (0, 1] */
-    return ss_scale(ss_turn(angle_bits * 0x1p-32), sqrtf(-logf(uniform)));
+    return ss_scale(ss_half_turn((float)(int32_t)angle_bits * 0x1p-31f), sqrtf(-logf(uniform)));
 }

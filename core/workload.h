@@ -9,12 +9,14 @@
 typedef struct {
     uint64_t axes[SS_MAX_AXES]; /* lengths */
     bool omitted[SS_MAX_ARRAYS];
+    ss_type chosen_type; /* of the arrays that are declared SS_CHOSEN */
     uint64_t units;
     size_t partial_bytes;   /* of each unit's result for the finish; a multiple of 8 */
     double memory_bytes[2]; /* per rank: [0] on a CPU, [1] on a GPU */
 } ss_shape;
 
-/* Takes the items of a unit's slabs, each slab in row-major order and in pieces of any size. */
+/* Takes the items of a unit's slabs, each slab in row-major order and in pieces of any size.
+ * They lie on the device. */
 typedef struct ss_sink {
     ss_status (*write)(struct ss_sink *sink, int array, const void *items, uint64_t count,
                        ss_error *err);
@@ -37,7 +39,8 @@ typedef struct {
      * next call. */
     ss_status (*select)(void *state, const void *params, uint64_t seed, ss_shape *shape,
                         ss_error *err);
-    /* Whether the point reads this file, which then must not become the output. */
+    /* Whether the point reads this file, which then must not become the output. NULL if the
+     * workload reads none; likewise `fill_scale` if it has no scale. */
     bool (*reads)(const void *state, const char *path);
     void (*fill_scale)(const void *state, int array, void *labels);
     ss_box (*slab)(const void *state, uint64_t unit, int array);
@@ -53,3 +56,14 @@ typedef struct {
 
 /* By default a point is cut into no more units than this. */
 enum { SS_DEFAULT_MAX_UNITS = 65536 };
+
+/* The default number of values in a unit, for a point of `total`: enough units to share out, each
+ * of at least 2^22 values, and of no more than `most` unless that would make too many. */
+static inline double ss_default_unit_values(double total, double most)
+{
+    return fmax(fmin(fmax(total / 64, 0x1p22), most), 4 * total / SS_DEFAULT_MAX_UNITS);
+}
+
+/* The `precision` parameter of any workload. */
+typedef enum { SS_SINGLE, SS_DOUBLE } ss_precision;
+extern const char *const ss_precisions[];

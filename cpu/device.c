@@ -71,11 +71,9 @@ ss_device *ss_cpu_open(int threads, ss_error *err)
     ss_vector_level level;
     if (choose_level(&level, err))
         return NULL;
-    ss_cpu *cpu = malloc(sizeof *cpu);
-    if (!cpu) {
-        ss_out_of_memory(err, sizeof *cpu);
+    ss_cpu *cpu = ss_zeroed(sizeof *cpu, err);
+    if (!cpu)
         return NULL;
-    }
     *cpu = (ss_cpu){.base = {.allocate = allocate,
                              .release = free,
                              .upload = copy,

@@ -15,6 +15,16 @@ typedef struct {
 /* Takes the widest vectors that the processor has, or those that SIGSWEEP_VECTOR names. */
 ss_device *ss_cpu_open(int threads, ss_error *err);
 
+/* The address of `name`_baseline, `name`_avx2 or `name`_avx512, whichever the device runs. */
+#ifdef __x86_64__
+#define SS_FOR_LEVEL(device, name)                                                                 \
+    (((const ss_cpu *)(device))->level == SS_VECTOR_AVX512 ? &name##_avx512                        \
+     : ((const ss_cpu *)(device))->level == SS_VECTOR_AVX2 ? &name##_avx2                          \
+                                                           : &name##_baseline)
+#else
+#define SS_FOR_LEVEL(device, name) (&name##_baseline)
+#endif
+
 static inline int ss_cpu_threads(const ss_device *device)
 {
     return ((const ss_cpu *)device)->threads;

@@ -5,9 +5,9 @@
  */
 #include "core/acquire/engine.h"
 #include "cpu/device.h"
+#include "cpu/fft.h"
 #include "cpu/search_kernels.h"
 
-#include <fftw3.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,7 @@ struct ss_correlator {
     int threads;
     ss_grid grid;
     ss_blocks blocks;
-    int planned_size;
-    fftwf_plan forward, inverse;
+    ss_cpu_fft forward, inverse;
     ss_buffer spectra;  /* [block][size] */
     ss_buffer replicas; /* [line][size] */
     ss_buffer pairs;    /* [thread][2][size]: an FFT's input and output */
@@ -28,35 +27,19 @@ struct ss_correlator {
 
 static ss_correlator *create(ss_device *device, ss_error *err)
 {
-    static const ss_search_kernels *const levels[] = {
-        &ss_search_kernels_baseline,
-#ifdef __x86_64__
-        &ss_search_kernels_avx2,
-        &ss_search_kernels_avx512,
-#endif
-    };
-    ss_correlator *c = malloc(sizeof *c);
-    if (!c) {
-        ss_out_of_memory(err, sizeof *c);
+    ss_correlator *c = ss_zeroed(sizeof *c, err);
+    if (!c)
         return NULL;
-    }
     *c = (ss_correlator){.device = device,
-                         .kernels = levels[((const ss_cpu *)device)->level],
+                         .kernels = SS_FOR_LEVEL(device, ss_search_kernels),
                          .threads = ss_cpu_threads(device)};
     return c;
 }
 
-static void destroy_plans(ss_correlator *c)
-{
-    if (c->forward)
-        fftwf_destroy_plan(c->forward);
-    if (c->inverse)
-        fftwf_destroy_plan(c->inverse);
-}
-
 static void destroy(ss_correlator *c)
 {
-    destroy_plans(c);
+    ss_cpu_fft_release(&c->forward);
+    ss_cpu_fft_release(&c->inverse);
     ss_buffer *buffers[] = {&c->spectra, &c->replicas, &c->pairs,
                             &c->lines,   &c->tiles,    &c->tallies};
     for (size_t i = 0; i < SS_COUNT(buffers); i++)
@@ -79,24 +62,14 @@ static ss_complex *own_pair(const ss_correlator *c)
     return block_of(c, &c->pairs, 2 * (size_t)omp_get_thread_num());
 }
 
-static void transform(fftwf_plan plan, ss_complex *from, ss_complex *to)
-{
-    fftwf_execute_dft(plan, (fftwf_complex *)from, (fftwf_complex *)to);
-}
-
-/* Estimated plans are the same in every run; measured ones are not. */
 static ss_status plan_transforms(ss_correlator *c, ss_error *err)
 {
     const int size = c->blocks.size;
-    if (size == c->planned_size)
-        return SS_OK;
-    destroy_plans(c);
-    fftwf_complex *from = c->pairs.data, *to = from + size;
-    const unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-    c->forward = fftwf_plan_dft_1d(size, from, to, FFTW_FORWARD, flags);
-    c->inverse = fftwf_plan_dft_1d(size, from, to, FFTW_BACKWARD, flags);
-    c->planned_size = c->forward && c->inverse ? size : 0;
-    return c->planned_size ? SS_OK : ss_fail(err, "FFTW has no plan for %d points", size);
+    ss_complex *from = c->pairs.data, *to = from + size;
+    if (ss_cpu_fft_plan(&c->forward, (ss_fft_form){.size = size}, from, to, err))
+        return err->status;
+    return ss_cpu_fft_plan(&c->inverse, (ss_fft_form){.size = size, .inverse = true}, from, to,
+                           err);
 }
 
 static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,
@@ -114,7 +87,7 @@ static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *s
         ss_complex *padded = own_pair(c);
         memcpy(padded, samples + first, present * sizeof *padded);
         memset(padded + present, 0, (c->blocks.size - present) * sizeof *padded);
-        transform(c->forward, padded, block_of(c, &c->spectra, block));
+        ss_cpu_fft_run(&c->forward, padded, block_of(c, &c->spectra, block));
     }
     return SS_OK;
 }
@@ -125,7 +98,7 @@ static void transform_replica(const ss_correlator *c, const ss_band_work *work, 
     ss_complex *replica = own_pair(c);
     for (int n = 0; n < c->blocks.size; n++)
         replica[n] = ss_replica_sample(&work->query->code, &c->grid, c->blocks.size, row, n);
-    transform(c->forward, replica, block_of(c, &c->replicas, line));
+    ss_cpu_fft_run(&c->forward, replica, block_of(c, &c->replicas, line));
 }
 
 static void correlate_block(const ss_correlator *c, size_t plane, int block, int line)
@@ -135,7 +108,7 @@ static void correlate_block(const ss_correlator *c, size_t plane, int block, int
     float *re = (float *)c->lines.data + 2 * plane * line + (size_t)block * hop, *im = re + plane;
     c->kernels->multiply(block_of(c, &c->spectra, block), block_of(c, &c->replicas, line), size,
                          product);
-    transform(c->inverse, product, lags);
+    ss_cpu_fft_run(&c->inverse, product, lags);
     c->kernels->split(lags, hop, re, im);
     if (block == c->blocks.count - 1) { /* the last tile reads on, into the padding */
         const size_t padding = plane - (size_t)c->blocks.count * hop;

@@ -98,8 +98,7 @@ typedef struct {
 
 /* The sliding sum of core/acquire/cells.h, for `rows` rows and `vectors` vectors of phases. Both
  * are constants once inlined, and their product is enough sums to hide an FMA's latency. */
-static inline __attribute__((always_inline)) void slide(const tile *t, const strand *s, int lane,
-                                                        int rows, int vectors)
+SS_SPECIALISED void slide(const tile *t, const strand *s, int lane, int rows, int vectors)
 {
     const int edges = t->work->grid->coherent, windows = t->work->grid->noncoherent;
     const size_t width = t->work->width, slab_floats = 2 * width * edges;

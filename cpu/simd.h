@@ -17,6 +17,31 @@ enum { SS_LANES = 8 };
 enum { SS_LANES = 4 };
 #endif
 
+/* glibc has vector forms of these, but declares them only under -ffast-math. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+/* NOLINTBEGIN(readability-redundant-declaration) */
+#pragma omp declare simd notinbranch
+float logf(float);
+#pragma omp declare simd notinbranch
+double log(double);
+#pragma omp declare simd notinbranch
+float sinf(float);
+#pragma omp declare simd notinbranch
+double sin(double);
+#pragma omp declare simd notinbranch
+float cosf(float);
+#pragma omp declare simd notinbranch
+double cos(double);
+#pragma omp declare simd notinbranch
+float expf(float);
+#pragma omp declare simd notinbranch
+double exp(double);
+/* NOLINTEND(readability-redundant-declaration) */
+#endif
+
+/* For a function whose arguments must become constants, so that its loops can be vectorised. */
+#define SS_SPECIALISED static inline __attribute__((always_inline))
+
 typedef float ss_vector __attribute__((vector_size(SS_LANES * sizeof(float))));
 
 static inline ss_vector ss_load(const float *from)

@@ -56,10 +56,9 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
         ss_cuda(cudaGetDeviceProperties(&properties, ordinal), "describe itself", err) ||
         ss_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream", err))
         return nullptr;
-    auto *gpu = static_cast<ss_gpu *>(calloc(1, sizeof(ss_gpu)));
+    auto *gpu = static_cast<ss_gpu *>(ss_zeroed(sizeof(ss_gpu), err));
     if (!gpu) {
         cudaStreamDestroy(stream);
-        ss_out_of_memory(err, sizeof(ss_gpu));
         return nullptr;
     }
     gpu->stream = stream;

@@ -2,6 +2,8 @@
 
 #include "gpu/runtime.cuh"
 
+#include <cufftXt.h>
+
 static ss_status checked(cufftResult code, int size, int batch, ss_error *err)
 {
     if (code == CUFFT_SUCCESS)
@@ -18,17 +20,18 @@ static void forget(ss_fft_cache::entry *entry)
 }
 
 static ss_status make_plan(ss_device *device, ss_fft_cache *cache, ss_fft_cache::entry *entry,
-                           int size, int batch, ss_error *err)
+                           cufftType type, int size, int batch, ss_error *err)
 {
     if (checked(cufftCreate(&entry->plan), size, batch, err))
         return err->status;
     entry->size = size;
     entry->batch = batch;
+    entry->type = type;
     long long points = size;
     size_t work_bytes = 0;
     if (checked(cufftSetAutoAllocation(entry->plan, 0), size, batch, err) ||
         checked(cufftMakePlanMany64(entry->plan, 1, &points, nullptr, 1, points, nullptr, 1, points,
-                                    CUFFT_C2C, batch, &work_bytes),
+                                    type, batch, &work_bytes),
                 size, batch, err) ||
         checked(cufftSetStream(entry->plan, ss_stream(device)), size, batch, err) ||
         ss_buffer_reserve(device, &cache->work, work_bytes, err)) {
@@ -38,30 +41,29 @@ static ss_status make_plan(ss_device *device, ss_fft_cache *cache, ss_fft_cache:
     return SS_OK;
 }
 
-static const ss_fft_cache::entry *plan_for(ss_device *device, ss_fft_cache *cache, int size,
-                                           int batch, ss_error *err)
+static const ss_fft_cache::entry *plan_for(ss_device *device, ss_fft_cache *cache, cufftType type,
+                                           int size, int batch, ss_error *err)
 {
     for (const auto &entry : cache->entries)
-        if (entry.size == size && entry.batch == batch)
+        if (entry.size == size && entry.batch == batch && entry.type == type)
             return &entry;
     ss_fft_cache::entry *entry = &cache->entries[cache->oldest];
     cache->oldest = (cache->oldest + 1) % static_cast<int>(SS_COUNT(cache->entries));
     forget(entry);
-    return make_plan(device, cache, entry, size, batch, err) ? nullptr : entry;
+    return make_plan(device, cache, entry, type, size, batch, err) ? nullptr : entry;
 }
 
-ss_status ss_gpu_fft(ss_device *device, ss_fft_cache *cache, void *data, int size, int batch,
-                     int direction, ss_error *err)
+ss_status ss_gpu_fft(ss_device *device, ss_fft_cache *cache, cufftType type, void *data, int size,
+                     int batch, int direction, ss_error *err)
 {
-    const ss_fft_cache::entry *entry = plan_for(device, cache, size, batch, err);
+    const ss_fft_cache::entry *entry = plan_for(device, cache, type, size, batch, err);
     if (!entry)
         return err->status;
     /* The work area moves when a later plan makes it grow. */
     if (cache->work.data &&
         checked(cufftSetWorkArea(entry->plan, cache->work.data), size, batch, err))
         return err->status;
-    auto *points = static_cast<cufftComplex *>(data);
-    return checked(cufftExecC2C(entry->plan, points, points, direction), size, batch, err);
+    return checked(cufftXtExec(entry->plan, data, data, direction), size, batch, err);
 }
 
 void ss_fft_cache_release(ss_device *device, ss_fft_cache *cache)

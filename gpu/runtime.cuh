@@ -43,3 +43,20 @@ template <typename T> __device__ T ss_warp_sum(T value)
 {
     return ss_warp_fold(value, [](T a, T b) { return a + b; });
 }
+
+/* Every thread gets the block's sums. Call it once in a kernel. */
+template <int THREADS, typename T, int COUNT> __device__ void ss_block_sum(T (&sums)[COUNT])
+{
+    __shared__ T by_warp[THREADS / SS_WARP][COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        const T sum = ss_warp_sum(sums[i]);
+        if (threadIdx.x % SS_WARP == 0)
+            by_warp[threadIdx.x / SS_WARP][i] = sum;
+    }
+    __syncthreads();
+    for (int i = 0; i < COUNT; i++) {
+        sums[i] = 0;
+        for (const auto &warp : by_warp)
+            sums[i] += warp[i];
+    }
+}

@@ -127,11 +127,9 @@ static __global__ void total_kernel(const __grid_constant__ ss_slide_work work, 
 
 static ss_correlator *create(ss_device *device, ss_error *err)
 {
-    auto *c = static_cast<ss_correlator *>(calloc(1, sizeof(ss_correlator)));
+    auto *c = static_cast<ss_correlator *>(ss_zeroed(sizeof(ss_correlator), err));
     if (c)
         c->device = device;
-    else
-        ss_out_of_memory(err, sizeof(ss_correlator));
     return c;
 }
 
@@ -151,7 +149,8 @@ static ss_status reserve_blocks(ss_correlator *c, ss_buffer *buffer, int count, 
 static ss_status transform(ss_correlator *c, ss_buffer *buffer, int batch, int direction,
                            ss_error *err)
 {
-    return ss_gpu_fft(c->device, &c->ffts, buffer->data, c->blocks.size, batch, direction, err);
+    return ss_gpu_fft(c->device, &c->ffts, CUFFT_C2C, buffer->data, c->blocks.size, batch,
+                      direction, err);
 }
 
 static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,

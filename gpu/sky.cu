@@ -20,23 +20,6 @@ static __global__ void add_kernel(const __grid_constant__ ss_emitter emitter, in
         samples[i] = ss_scale_add(ss_emitter_sample(&emitter, first + i), 1, samples[i]);
 }
 
-/* Every thread gets the block's sums. */
-static __device__ void block_sum(float (&sums)[SS_FIT_SUMS])
-{
-    __shared__ float by_warp[THREADS / SS_WARP][SS_FIT_SUMS];
-    for (int i = 0; i < SS_FIT_SUMS; i++) {
-        const float sum = ss_warp_sum(sums[i]);
-        if (threadIdx.x % SS_WARP == 0)
-            by_warp[threadIdx.x / SS_WARP][i] = sum;
-    }
-    __syncthreads();
-    for (int i = 0; i < SS_FIT_SUMS; i++) {
-        sums[i] = 0;
-        for (const auto &warp : by_warp)
-            sums[i] += warp[i];
-    }
-}
-
 /* One block for each code period. */
 static __global__ void subtract_kernel(const __grid_constant__ ss_track track, int64_t count,
                                        ss_complex *samples)
@@ -50,7 +33,7 @@ static __global__ void subtract_kernel(const __grid_constant__ ss_track track, i
         const ss_taps taps = ss_track_taps(&track, i);
         ss_fit_add(sums, &taps, samples[i]);
     }
-    block_sum(sums);
+    ss_block_sum<THREADS>(sums);
     ss_complex gains[SS_TAPS];
     ss_fit_solve(sums, end - begin, gains);
     for (int64_t i = begin + threadIdx.x; i < end; i += THREADS) {

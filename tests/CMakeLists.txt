@@ -4,9 +4,12 @@ add_library(ss_rig STATIC rig.c)
 target_link_libraries(ss_rig PUBLIC ss_app)
 target_compile_definitions(ss_rig PUBLIC SS_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
-# A program PREFIX_NAME for each FOLDER/NAME.c; `programs` lists them.
+# A program PREFIX_NAME for each FOLDER/NAME.c or .cu; `programs` lists them.
 function(add_programs folder prefix)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cu)
+    if(NOT with_cuda)
+        list(FILTER sources EXCLUDE REGEX "\\.cu$")
+    endif()
     set(programs "")
     foreach(source IN LISTS sources)
         get_filename_component(name ${source} NAME_WE)
@@ -37,6 +40,11 @@ foreach(program IN LISTS programs)
         add_device_test(${program}_${level} cpu ${program} cpu)
         set_tests_properties(${program}_${level} PROPERTIES ENVIRONMENT SIGSWEEP_VECTOR=${level})
     endforeach()
+endforeach()
+
+add_programs(cuda cuda cmocka)
+foreach(program IN LISTS programs)
+    add_device_test(${program} gpu ${program})
 endforeach()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -6,7 +6,9 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
+SS_BEGIN_C
 #include <cmocka.h>
+SS_END_C
 
 #define assert_ok(call, err)                                                                       \
     do {                                                                                           \

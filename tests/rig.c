@@ -1,5 +1,6 @@
 #include "tests/rig.h"
 
+#include "app/run/progress.h"
 #include "cpu/device.h"
 #include "gpu/device.h"
 
@@ -27,5 +28,39 @@ test_rig test_rig_open(const char *name, int threads)
         exit(err.status == SS_REFUSED ? TEST_SKIPPED : EXIT_FAILURE);
     }
     return (test_rig){device, SS_ENGINE_FOR(device, ss_cpu_search, ss_gpu_search),
-                      SS_ENGINE_FOR(device, ss_cpu_sky, ss_gpu_sky)};
+                      SS_ENGINE_FOR(device, ss_cpu_sky, ss_gpu_sky),
+                      SS_ENGINE_FOR(device, ss_cpu_fgn, ss_gpu_fgn),
+                      SS_ENGINE_FOR(device, ss_cpu_sobol, ss_gpu_sobol)};
+}
+
+void test_require(ss_status status, const ss_error *err)
+{
+    if (status != SS_OK) {
+        fprintf(stderr, "%s\n", err->message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double test_median_seconds(ss_device *device, void (*work)(void *context), void *context)
+{
+    ss_error err;
+    ss_buffer marker = {0};
+    char byte = 0;
+    test_require(ss_buffer_fill(device, &marker, &byte, 1, &err), &err);
+    double times_s[33], total_s = 0;
+    size_t count = 0;
+    for (; count < 2 || (count < SS_COUNT(times_s) && total_s < 2); count++) {
+        const double start_s = ss_clock();
+        work(context);
+        test_require(device->download(device, &byte, marker.data, 1, &err), &err);
+        total_s += times_s[count] = ss_clock() - start_s;
+    }
+    ss_buffer_release(device, &marker);
+    qsort(times_s + 1, count - 1, sizeof *times_s, ascending);
+    return times_s[1 + (count - 1) / 2];
 }

@@ -12,4 +12,4 @@ python=python3
 command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has those packages
 cmake -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
 cmake --build "$build" --parallel "$(nproc)"
-ctest --test-dir "$build" --output-on-failure
+ctest --test-dir "$build" --output-on-failure --parallel 2

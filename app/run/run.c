@@ -97,11 +97,15 @@ static void announce(const run *r)
 
 static ss_status work(run *r, ss_coordinator *coordinator)
 {
+    ss_bytes staging = {0};
     const ss_worker worker = {.plan = &r->plan,
                               .device = r->device,
                               .offsets = &r->offsets,
-                              .link = {coordinator, r->file.path ? &r->file : NULL}};
-    return ss_worker_run(&worker, r->err);
+                              .link = {coordinator, r->file.path ? &r->file : NULL},
+                              .staging = &staging};
+    const ss_status status = ss_worker_run(&worker, r->err);
+    ss_bytes_free(&staging);
+    return status;
 }
 
 static ss_status coordinate_and_work(run *r, ss_coordinator *coordinator)

@@ -12,12 +12,11 @@ typedef struct {
     XXH3_state_t *hashes;
 } slab_writer;
 
-static ss_status write_items(ss_sink *sink, int array, const void *items, uint64_t count,
-                             ss_error *err)
+static ss_status write_from_host(slab_writer *w, int array, const void *items, uint64_t count,
+                                 ss_error *err)
 {
-    slab_writer *w = (slab_writer *)sink;
     const ss_plan *plan = w->worker->plan;
-    const size_t size = ss_type_size(plan->workload->arrays[array].type);
+    const size_t size = ss_type_size(ss_plan_type(plan, array));
     const ss_box slab = plan->workload->slab(plan->state, w->unit, array);
     const ss_box whole = ss_plan_box(plan, &plan->largest, array);
     const uint64_t base =
@@ -36,6 +35,28 @@ static ss_status write_items(ss_sink *sink, int array, const void *items, uint64
         done += length;
     }
     w->items[array] += count;
+    return SS_OK;
+}
+
+static ss_status write_items(ss_sink *sink, int array, const void *items, uint64_t count,
+                             ss_error *err)
+{
+    enum { PIECE_BYTES = 16 << 20 };
+    slab_writer *w = (slab_writer *)sink;
+    ss_device *device = w->worker->device;
+    if (!device->is_gpu)
+        return write_from_host(w, array, items, count, err);
+    ss_bytes *piece = w->worker->staging;
+    const size_t size = ss_type_size(ss_plan_type(w->worker->plan, array));
+    if (ss_bytes_resize(piece, PIECE_BYTES, err))
+        return err->status;
+    for (uint64_t done = 0, length; done < count; done += length) {
+        length = ss_min(count - done, PIECE_BYTES / size);
+        if (device->download(device, piece->data, (const char *)items + done * size, length * size,
+                             err) ||
+            write_from_host(w, array, piece->data, length, err))
+            return err->status;
+    }
     return SS_OK;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     ss_device *device;
     const ss_offsets *offsets;
     ss_link link;
+    ss_bytes *staging; /* for slabs on their way from a GPU */
 } ss_worker;
 
 /* `unit` counts through all points, and lies in the selected one. The checksum covers its number,

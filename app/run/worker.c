@@ -11,7 +11,7 @@ static void pad(const ss_plan *plan, int array, unsigned char *summary)
 {
     const ss_box own = ss_plan_box(plan, &plan->shape, array);
     const ss_box whole = ss_plan_box(plan, &plan->largest, array);
-    const size_t size = ss_type_size(plan->workload->arrays[array].type);
+    const size_t size = ss_type_size(ss_plan_type(plan, array));
     const uint64_t length = ss_box_run(&own, whole.count, 0).count;
     for (uint64_t from = ss_box_items(&own) - length; from > 0; from -= length) {
         const uint64_t to = ss_box_run(&own, whole.count, from).first;

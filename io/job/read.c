@@ -215,6 +215,16 @@ static ss_status apply_override(reader *r, const char *text)
     return ss_convert_word(&r->converter, setting->param, word, &setting->value);
 }
 
+static ss_status check_required(reader *r)
+{
+    const ss_job *job = r->job;
+    r->line = job->workload_line;
+    for (const ss_setting *s = job->settings; s < job->settings + job->setting_count; s++)
+        if (s->param->required && s->line == SS_LINE_NONE)
+            return ss_refuse(r->err, "%s needs %s", job->workload->name, s->param->name);
+    return SS_OK;
+}
+
 static ss_status count_points(reader *r)
 {
     ss_job *job = r->job;
@@ -257,5 +267,7 @@ ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err)
 
     for (size_t i = 0; i < job->setting_count && job->settings[i].general; i++)
         ss_param_store(job->settings[i].param, &job->settings[i].value, &job->options);
-    return count_points(&r) ? ss_error_locate(err, "%s:%d", source->path, r.line) : SS_OK;
+    return check_required(&r) || count_points(&r)
+               ? ss_error_locate(err, "%s:%d", source->path, r.line)
+               : SS_OK;
 }

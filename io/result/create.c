@@ -27,9 +27,9 @@ static hid_t type_of(const ss_dataset *dataset)
     if (dataset->type == SS_TEXT)
         return ss_hdf5_text_type(dataset->item_bytes);
     const hid_t types[] = {
-        [SS_FLAG] = H5T_STD_I8LE, [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
-        [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE, [SS_F32] = H5T_IEEE_F32LE,
-        [SS_F64] = H5T_IEEE_F64LE};
+        [SS_FLAG] = H5T_STD_I8LE,  [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
+        [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE,
+        [SS_F32] = H5T_IEEE_F32LE, [SS_F64] = H5T_IEEE_F64LE};
     return H5Tcopy(types[dataset->type]);
 }
 

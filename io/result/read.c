@@ -52,11 +52,9 @@ static ss_status open_file(ss_result *result, ss_error *err)
 
 ss_result *ss_result_open(const char *path, ss_error *err)
 {
-    ss_result *result = malloc(sizeof *result);
-    if (!result) {
-        ss_out_of_memory(err, sizeof *result);
+    ss_result *result = ss_zeroed(sizeof *result, err);
+    if (!result)
         return NULL;
-    }
     *result = (ss_result){.file = -1, .path = path};
     if (open_file(result, err) == SS_OK)
         return result;

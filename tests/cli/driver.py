@@ -3,10 +3,13 @@
 import json
 import os
 import subprocess
+import sys
+from functools import partialmethod
 from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -80,10 +83,25 @@ class Driver:
         assert self.done.returncode == 0, self.done.stderr
         return load(self.output)
 
-    def acquire(self, seed=0, **parameters):
+    def point(self, workload, seed=0, **parameters):
         """One point's outputs, without their point axis."""
-        arrays = self.run({"seed": seed, "acquire": parameters})
+        arrays = self.run({"seed": seed, workload: parameters})
         return {name: a if name == "prn" else a[0] for name, a in arrays.items() if "/" not in name}
+
+    acquire = partialmethod(point, "acquire")
+    fgn = partialmethod(point, "fgn")
+    sobol = partialmethod(point, "sobol")
+
+    def peak_bytes(self, job):
+        """The job's greatest resident size. A child's starts at its parent's, so a small process measures it."""
+        if b"__asan_init" in self.program.read_bytes():
+            pytest.skip("AddressSanitizer's own memory would be counted")
+        meter = "import os, sys; _, code, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
+        done = self.attempt(job, "--overwrite", before=[sys.executable, "-c", meter + "; print(code, use.ru_maxrss)"])
+        self.output.unlink(missing_ok=True)
+        code, kib = done.stdout.split()[-2:]
+        assert code == "0", done.stderr
+        return 1024 * int(kib)
 
     def refused(self, job, *words, flags=()):
         """The job gets exit code 2 and one line that holds the words, and no file is touched."""

@@ -1,4 +1,4 @@
-"""The command line, the result file, the examples and the docs' tables."""
+"""The command line and the result file."""
 
 import csv
 import json
@@ -10,8 +10,6 @@ import subprocess
 
 import h5py
 import pytest
-from driver import ROOT
-from gps import noise, satellite, save_sigmf
 
 JOB = {
     "acquire": {
@@ -192,30 +190,3 @@ def test_show_refuses_what_it_cannot_read(sigsweep):
     assert "cut short" in cause()
     h5py.File(sigsweep.output, "w").close()
     assert "not a sigsweep result" in cause()
-
-
-EXAMPLES = {"sky.cfg": [[3, 8, 14, 22, 31]], "caf.cfg": [[19]], "scan.cfg": [[12]] * 3}
-
-
-@pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.cfg")), ids=lambda path: path.name)
-def test_each_example_finds_what_its_comments_promise(sigsweep, example):
-    flags = []
-    if example.name == "scan.cfg":
-        x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
-        flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]
-    out = sigsweep.run(example.read_text(), *flags)
-    found = [out["prn"][row == 1].tolist() for row in out["detected"]]
-    if example.name == "sensitivity.cfg":
-        share = out["satellites"].reshape(-1, 10).mean(axis=1)
-        assert (share[0], share[-1]) == (0, 1)
-    else:
-        assert found == EXAMPLES[example.name]
-
-
-@pytest.mark.parametrize(("page", "topic"), [("acquire.md", "acquire"), ("job-files.md", "job")])
-def test_the_docs_hold_the_tables_that_help_prints(sigsweep, page, topic):
-    tables = sigsweep.call("help", topic, "--markdown").stdout
-    assert tables.count("\n") > 4
-    assert tables in (ROOT / "docs" / page).read_text(), f"paste `sigsweep help {topic} --markdown` into docs/{page}"
-    plain = sigsweep.call("help", topic).stdout
-    assert all(name in plain for name in re.findall(r"^\| `([\w.]+)", tables, re.MULTILINE))

@@ -90,6 +90,7 @@ def test_every_spelling_gives_the_same_result(sigsweep):
         ("seed", "/* seed", [":1:", "comment"]),
         ("seed", '@include "other.cfg"\nseed', [":1:", "@include"]),
         (TEXT, "", ["workload"]),
+        (TEXT, TEXT + "fgn = {};", ["acquire and fgn"]),
         (TEXT, "x = " + "[" * 50, ["16 deep"]),
         (TEXT, "".join(f"a{i} = 1;" for i in range(5000)), ["4096 names"]),
         (TEXT, " " * 16_000_001, ["16 MB"]),

@@ -1,7 +1,5 @@
 """The same bits on any number of ranks and threads, and bounded memory."""
 
-import sys
-
 import pytest
 from driver import assert_identical
 from gps import noise, satellite, save_sigmf
@@ -9,6 +7,14 @@ from gps import noise, satellite, save_sigmf
 SKY = {"sample_rate": 2.1e6, "prns": [2, 150], "doppler_hz": [-8100, -7100], "cn0_dbhz": [44, 50]}
 SEARCH = {"prns": "1-4", "coherent_ms": 8, "noncoherent": 3, "doppler_min_hz": -9000, "doppler_max_hz": -7000}
 JOBS = {
+    "fgn": {
+        "fgn": {"paths": 301, "offset": 5, "batch": 37, "lags": 9, "process": "fbm"},
+        "sweep": {"length": [700, 150], "hurst": [0.2, 0.9]},
+    },
+    "sobol": {
+        "sobol": {"dimensions": 3, "replicates": 2, "scramble": "owen", "offset": 99, "batch": 100_001},
+        "sweep": {"count": [300_000, 7], "distribution": ["normal", "uniform"]},
+    },
     "one point in many units": {"acquire": {"simulate": SKY, **SEARCH, "batch": 9}},
     "many points": {
         "acquire": {"simulate": SKY, **SEARCH},
@@ -25,7 +31,7 @@ JOBS = {
 def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
     save_sigmf(sigsweep.folder, satellite(2.5e6, 12, 2, -8100, 1e-4, 48) + noise(2.5e6, 12))
     wanted = sigsweep.run(JOBS[name], env={"OMP_NUM_THREADS": "3"})
-    assert wanted["detected"][:, 1].all()
+    assert wanted["detected"][:, 1].all() if "prn" in wanted else wanted["samples"].any()
     table = sigsweep.done.stdout
     for ranks, flags in ((1, []), (2, []), (3, []), (3, ["--single-writer"])):
         assert_identical(sigsweep.run(JOBS[name], *flags, ranks=ranks), wanted)
@@ -69,16 +75,17 @@ def test_ranks_on_different_kinds_of_device_are_refused(sigsweep):
 
 
 def test_the_default_search_of_a_long_recording_needs_under_a_gigabyte(sigsweep):
-    if b"__asan_init" in sigsweep.program.read_bytes():
-        pytest.skip("AddressSanitizer's own memory would be counted")
     save_sigmf(sigsweep.folder, b"", "ci16_le", 8e6)
     with (sigsweep.folder / "x.sigmf-data").open("r+b") as sparse:
         sparse.seek(3000 * 32_000_000)
         sparse.write((100 * noise(8e6, 300).view(float)).astype("<i2").tobytes())
-    # A child's peak starts at its parent's, so a small process does the measuring.
-    meter = "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
-    out = sigsweep.run(
-        {"acquire": {"recording": "x", "start_s": 3000, "prns": "1-2"}}, before=[sys.executable, "-c", meter]
+    assert sigsweep.peak_bytes({"acquire": {"recording": "x", "start_s": 3000, "prns": "1-2"}}) < 1e9
+
+
+@pytest.mark.parametrize(("workload", "size", "items"), [("fgn", "paths", 10_000), ("sobol", "count", 2**24)])
+def test_ten_times_the_work_in_one_unit_needs_no_more_memory(sigsweep, workload, size, items):
+    small, large = (
+        sigsweep.peak_bytes({workload: {size: n, "batch": n, "store": workload == "sobol"}})
+        for n in (items, 10 * items)
     )
-    assert (out["caf_mean"] > 0).all()
-    assert int(sigsweep.done.stdout.split()[-1]) * 1024 < 1e9
+    assert large < small + 10e6

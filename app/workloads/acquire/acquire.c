@@ -99,7 +99,7 @@ static ss_shape shape_of(const acquire *a)
     for (int gpu = 0; gpu < 2; gpu++)
         shape.memory_bytes[gpu] = ss_bands_bytes(&a->bands, &s->view.grid, gpu) +
                                   (double)ss_grid_samples(&s->view.grid) * sizeof(ss_complex) +
-                                  (stores ? 2.0 * CAF_BUFFER_BYTES : 0);
+                                  (stores ? CAF_BUFFER_BYTES : 0);
     return shape;
 }
 
@@ -144,12 +144,10 @@ static ss_box caf_slab(const void *state, uint64_t unit, int array)
 {
     (void)array;
     const acquire *a = state;
-    const ss_searcher *s = &a->searcher;
-    const int64_t first = (int64_t)(unit % a->blocks) * a->batch;
-    return (ss_box){.rank = 3,
-                    .start = {unit / a->blocks, first, 0},
-                    .count = {1, ss_min(a->batch, s->view.grid.rows - first),
-                              s->view.delay_end - s->view.delay_begin}};
+    const ss_view *view = &a->searcher.view;
+    const int64_t delays = view->delay_end - view->delay_begin;
+    const int64_t lengths[] = {(int64_t)a->params->prns.count, view->grid.rows, delays};
+    return ss_box_in_grid(3, lengths, (int64_t[]){1, a->batch, delays}, unit);
 }
 
 static ss_status check_storable(const ss_searcher *s, const ss_row *rows, int count, ss_error *err)
@@ -169,15 +167,18 @@ static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_s
 {
     const int64_t delays = query.delay_end - query.delay_begin;
     const int64_t fitting = ss_max(1, CAF_BUFFER_BYTES / (delays * (int64_t)sizeof(float)));
+    ss_searcher *s = &a->searcher;
+    if (ss_buffer_reserve(s->device, &s->caf, ss_min(fitting, a->batch) * delays * sizeof(float),
+                          err))
+        return err->status;
+    query.caf = s->caf.data;
     for (const int end = query.row_end; query.row_begin < end; query.row_begin = query.row_end) {
         const int last = (int)ss_min(end, query.row_begin + fitting);
         query.row_end = ss_band_at(&a->bands, query.row_begin, last).row_end;
         const int count = query.row_end - query.row_begin;
-        if (ss_bytes_resize(&a->scratch, count * delays * sizeof(float), err) ||
-            ss_searcher_search(&a->searcher, &a->bands, query, rows, (float *)a->scratch.data,
-                               err) ||
-            check_storable(&a->searcher, rows, count, err) ||
-            sink->write(sink, SS_ACQUIRE_CAF, a->scratch.data, count * delays, err))
+        if (ss_searcher_search(s, &a->bands, &query, rows, err) ||
+            check_storable(s, rows, count, err) ||
+            sink->write(sink, SS_ACQUIRE_CAF, query.caf, count * delays, err))
             return err->status;
         rows += count;
     }
@@ -197,7 +198,7 @@ static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *p
     const ss_query query =
         ss_searcher_query(s, prn, first, first + (int)box.count[SS_AXIS_DOPPLER]);
     return a->params->store_caf ? search_and_store(a, query, partial, sink, err)
-                                : ss_searcher_search(s, &a->bands, query, partial, NULL, err);
+                                : ss_searcher_search(s, &a->bands, &query, partial, err);
 }
 
 /* ---- The summary ---- */

@@ -42,27 +42,21 @@ ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row
                       .caf_scale = s->cell_scale};
 }
 
-ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, ss_query query, ss_row *rows,
-                             float *caf, ss_error *err)
+ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, const ss_query *query,
+                             ss_row *rows, ss_error *err)
 {
-    ss_device *device = s->device;
-    const size_t count = query.row_end - query.row_begin;
-    const size_t caf_bytes = caf ? count * (query.delay_end - query.delay_begin) * sizeof *caf : 0;
-    if (ss_buffer_reserve(device, &s->rows, count * sizeof *rows, err) ||
-        ss_buffer_reserve(device, &s->caf, caf_bytes, err))
+    const size_t bytes = (query->row_end - query->row_begin) * sizeof *rows;
+    if (ss_buffer_reserve(s->device, &s->rows, bytes, err) ||
+        s->engine->search(s->correlator, bands, query, s->rows.data, err))
         return err->status;
-    query.caf = caf ? s->caf.data : NULL;
-    if (s->engine->search(s->correlator, bands, &query, s->rows.data, err) ||
-        (caf && device->download(device, caf, s->caf.data, caf_bytes, err)))
-        return err->status;
-    return device->download(device, rows, s->rows.data, count * sizeof *rows, err);
+    return s->device->download(s->device, rows, s->rows.data, bytes, err);
 }
 
 ss_status ss_searcher_row(ss_searcher *s, const ss_query *query, ss_row *row, ss_error *err)
 {
     ss_bands bands;
     ss_bands_plan_row(&bands, query->row_begin);
-    return ss_searcher_search(s, &bands, *query, row, NULL, err);
+    return ss_searcher_search(s, &bands, query, row, err);
 }
 
 ss_status ss_searcher_subtract(ss_searcher *s, const ss_track *track, ss_error *err)

@@ -35,9 +35,9 @@ ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err);
 /* For these rows, within the view's delay limits. */
 ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row_end);
 
-/* `rows`, and `caf` unless it is NULL, are host memory. */
-ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, ss_query query, ss_row *rows,
-                             float *caf, ss_error *err);
+/* `rows` is host memory. */
+ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, const ss_query *query,
+                             ss_row *rows, ss_error *err);
 
 /* The query's one row, exactly. */
 ss_status ss_searcher_row(ss_searcher *s, const ss_query *query, ss_row *row, ss_error *err);

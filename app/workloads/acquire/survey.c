@@ -35,7 +35,7 @@ static ss_status find_all_peaks(ss_searcher *s, ss_peak peaks[SS_LAST_PRN], ss_e
     for (int prn = 1; status == SS_OK && prn <= SS_LAST_PRN; prn++) {
         const ss_query query =
             ss_searcher_query(s, prn, grid->first_row, grid->first_row + grid->rows);
-        status = ss_searcher_search(s, &bands, query, (ss_row *)rows.data, NULL, err);
+        status = ss_searcher_search(s, &bands, &query, (ss_row *)rows.data, err);
         if (status == SS_OK)
             peaks[prn - 1] = ss_peak_of(grid, prn, (ss_row *)rows.data);
     }

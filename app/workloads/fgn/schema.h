@@ -1,0 +1,21 @@
+/* What `fgn` takes and gives. */
+#pragma once
+
+#include "core/workload.h"
+
+typedef enum { SS_PROCESS_FGN, SS_PROCESS_FBM } ss_process;
+
+typedef struct {
+    double hurst, horizon;
+    int64_t length, paths, offset, lags, batch;
+    int process, precision;
+    bool store;
+} ss_fgn_params;
+
+enum { SS_AXIS_PATH, SS_AXIS_STEP, SS_AXIS_LAG };
+
+enum { SS_FGN_SAMPLES, SS_FGN_AUTOCOVARIANCE, SS_FGN_VARIANCE, SS_FGN_HURST_ESTIMATE };
+
+extern const ss_param ss_fgn_param_table[];
+extern const char *const ss_fgn_axes[];
+extern const ss_array ss_fgn_arrays[];

@@ -1,0 +1,3 @@
+#include "core/workload.h"
+
+const char *const ss_precisions[] = {[SS_SINGLE] = "single", [SS_DOUBLE] = "double", NULL};

@@ -1,0 +1,25 @@
+/* Complex FFTs by FFTW, one at a time. Any number of threads can run one plan at once. */
+#pragma once
+
+#include "core/error.h"
+
+typedef struct {
+    int size;
+    bool inverse; /* neither direction scales */
+    bool wide;    /* double precision */
+} ss_fft_form;
+
+/* Starts as {0}. */
+typedef struct {
+    ss_fft_form form;
+    void *plan;
+} ss_cpu_fft;
+
+/* Keeps a plan of the same form. Later arrays must be aligned as these are, and be one array or two
+ * as these are. */
+ss_status ss_cpu_fft_plan(ss_cpu_fft *fft, ss_fft_form form, void *from, void *to, ss_error *err);
+
+/* It may overwrite `from`. */
+void ss_cpu_fft_run(const ss_cpu_fft *fft, void *from, void *to);
+
+void ss_cpu_fft_release(ss_cpu_fft *fft);

@@ -1,0 +1,96 @@
+/* The part of fgn_simd.c that it includes once for each precision, with `real` and OF_REAL set. */
+
+/* As ss_complex_normal. In one loop, sine and cosine would become a call that has no vector form.
+ */
+static void OF_REAL(normals)(const run_bits *bits, int count, real *re, real *im)
+{
+    alignas(64) real radius[RUN], angle[RUN];
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        radius[i] = sqrt(-log(((real)bits->radius[i] + (real)0.5) * (real)0x1p-32));
+        angle[i] = (real)(int32_t)bits->angle[i] * (real)(SS_PI * 0x1p-31);
+        re[i] = radius[i] * cos(angle[i]);
+    }
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        im[i] = radius[i] * sin(angle[i]);
+}
+
+/* With a and b the two paths' bins: z[k] = a + i b, and z[size - k] = conj a + i conj b. */
+static void OF_REAL(draw)(const ss_fgn_spec *spec, const void *amplitudes, ss_paths paths, int pair,
+                          void *spectrum)
+{
+    const real *amplitude = amplitudes;
+    const int half = spec->size / 2;
+    real(*z)[2] = spectrum;
+    for (int first = 0; first < half; first += RUN) {
+        const int count = (int)ss_min(RUN, half - first);
+        alignas(64) real re[2][RUN], im[2][RUN];
+        for (int part = 0; part < 2; part++) {
+            run_bits bits;
+            draw_bits(spec->seed, paths, pair, part, first, count, &bits);
+            OF_REAL(normals)(&bits, count, re[part], im[part]);
+        }
+        for (int i = first == 0; i < count; i++) {
+            z[first + i][0] = amplitude[first + i] * (re[0][i] - im[1][i]);
+            z[first + i][1] = amplitude[first + i] * (re[1][i] + im[0][i]);
+        }
+        real *mirror = z[spec->size - first - count + 1];
+        for (int j = 0; j < count - (first == 0); j++) {
+            const int i = count - 1 - j;
+            mirror[2 * j] = amplitude[first + i] * (re[0][i] + im[1][i]);
+            mirror[2 * j + 1] = amplitude[first + i] * (re[1][i] - im[0][i]);
+        }
+        for (int part = 0; first == 0 && part < 2; part++) {
+            z[0][part] = (real)M_SQRT2 * amplitude[0] * re[part][0];
+            z[half][part] = (real)M_SQRT2 * amplitude[half] * im[part][0];
+        }
+    }
+}
+
+static void OF_REAL(store)(const ss_fgn_spec *spec, const real *x, real *path)
+{
+    double sum = 0;
+    for (size_t i = 0; spec->cumulative && i < (size_t)spec->length; i++)
+        path[i] = (real)(spec->scale * (sum += x[2 * i]));
+    for (size_t i = 0; !spec->cumulative && i < (size_t)spec->length; i++)
+        path[i] = (real)(spec->scale * x[2 * i]);
+}
+
+/* Short runs are summed in the paths' precision, and their sums in double. */
+static double OF_REAL(dot)(const real *a, const real *b, int64_t count)
+{
+    enum { WAYS = 64, TERMS = 64 * WAYS };
+    double total = 0;
+    for (int64_t first = 0; first < count; first += TERMS) {
+        const int64_t end = ss_min(first + TERMS, count);
+        real sums[WAYS] = {0};
+        int64_t at = first;
+        for (; at + WAYS <= end; at += WAYS)
+            for (int i = 0; i < WAYS; i++)
+                sums[i] += a[at + i] * b[at + i];
+        for (int i = 0; at + i < end; i++)
+            total += a[at + i] * b[at + i];
+#pragma omp simd reduction(+ : total)
+        for (int i = 0; i < WAYS; i++)
+            total += sums[i];
+    }
+    return total;
+}
+
+static void OF_REAL(collect)(const ss_fgn_spec *spec, ss_paths paths, int pair, void *transform,
+                             void *samples, double *lag_sums)
+{
+    real *x = transform; /* the two paths, step by step */
+    const size_t length = spec->length;
+    for (int part = 0; part < 2; part++) {
+        const int row = ss_paths_row(paths, pair, part);
+        if (row >= 0 && samples)
+            OF_REAL(store)(spec, x + part, (real *)samples + row * length);
+        for (size_t i = 0; row < 0 && i < length; i++)
+            x[2 * i + part] = 0;
+    }
+    for (int64_t lag = 0; lag < spec->lags; lag++)
+        lag_sums[lag] =
+            lag < spec->length ? OF_REAL(dot)(x, x + 2 * lag, 2 * (spec->length - lag)) : 0;
+}

@@ -1,0 +1,101 @@
+/* Times the Sobol engine filling a buffer with 128 dimensions; on a GPU, cuRAND too.
+ * Usage: bench_sobol cpu|gpu */
+#include "tests/rig.h"
+
+#include <omp.h>
+#include <stdio.h>
+
+#if SS_WITH_CUDA
+#include <curand.h>
+#endif
+
+enum { DIMENSIONS = 128 };
+
+typedef struct {
+    test_rig rig;
+    ss_sobol_spec spec;
+    ss_sobol_block block;
+    ss_buffer directions, values, moments;
+    void *peer;
+    ss_error err;
+} bench;
+
+static double values_per_second(bench *b, void (*work)(void *))
+{
+    return DIMENSIONS * (double)b->block.count / test_median_seconds(b->rig.device, work, b);
+}
+
+static void generate(void *context)
+{
+    bench *b = context;
+    test_require(b->rig.sobol->generate(b->rig.device, &b->spec, &b->block, b->values.data,
+                                        b->moments.data, &b->err),
+                 &b->err);
+}
+
+#if SS_WITH_CUDA
+#include <cuda_runtime_api.h>
+
+static void generate_with_curand(void *context)
+{
+    bench *b = context;
+    const size_t count = DIMENSIONS * b->block.count;
+    const curandStatus_t status = b->spec.form == SS_SOBOL_UNIFORM_SINGLE
+                                      ? curandGenerateUniform(b->peer, b->values.data, count)
+                                      : curandGenerateNormal(b->peer, b->values.data, count, 0, 1);
+    if (status != CURAND_STATUS_SUCCESS || cudaDeviceSynchronize() != cudaSuccess)
+        test_require(ss_fail(&b->err, "cuRAND failed"), &b->err);
+}
+
+static void time_curand(bench *b)
+{
+    curandGenerator_t generator;
+    if (curandCreateGenerator(&generator, CURAND_RNG_QUASI_SOBOL32) ||
+        curandSetQuasiRandomGeneratorDimensions(generator, DIMENSIONS))
+        test_require(ss_fail(&b->err, "cuRAND did not start"), &b->err);
+    b->peer = generator;
+    printf("  cuRAND %.3g", values_per_second(b, generate_with_curand));
+    curandDestroyGenerator(generator);
+}
+#endif
+
+static void time_form(bench *b, const char *name, ss_sobol_form form, bool owen)
+{
+    b->spec = (ss_sobol_spec){.directions = b->directions.data,
+                              .dimensions = DIMENSIONS,
+                              .owen = owen,
+                              .form = form,
+                              .stddev = 1};
+    printf("%-16s %.3g values/s", name, values_per_second(b, generate));
+#if SS_WITH_CUDA
+    if (b->rig.device->is_gpu && !owen && ss_sobol_type(&b->spec) == SS_F32)
+        time_curand(b);
+#endif
+    putchar('\n');
+}
+
+int main(int argc, char **argv)
+{
+    static ss_directions directions[DIMENSIONS];
+    bench b = {.rig = test_rig_open(argc > 1 ? argv[1] : "cpu", omp_get_max_threads())};
+    ss_device *device = b.rig.device;
+    b.block = (ss_sobol_block){.streams = DIMENSIONS, .count = device->is_gpu ? 1 << 23 : 1 << 20};
+    ss_directions_plain(directions, DIMENSIONS);
+    const size_t tiles = DIMENSIONS * ss_sobol_tiles(&b.block);
+    test_require(ss_buffer_fill(device, &b.directions, directions, sizeof directions, &b.err),
+                 &b.err);
+    test_require(
+        ss_buffer_reserve(device, &b.values, DIMENSIONS * b.block.count * sizeof(double), &b.err),
+        &b.err);
+    test_require(ss_buffer_reserve(device, &b.moments, tiles * sizeof(ss_moments), &b.err), &b.err);
+    puts(device->kind);
+    time_form(&b, "uniform", SS_SOBOL_UNIFORM_SINGLE, false);
+    time_form(&b, "uniform, owen", SS_SOBOL_UNIFORM_SINGLE, true);
+    time_form(&b, "uniform, double", SS_SOBOL_UNIFORM_DOUBLE, false);
+    time_form(&b, "normal", SS_SOBOL_NORMAL_SINGLE, false);
+    ss_buffer_release(device, &b.directions);
+    ss_buffer_release(device, &b.values);
+    ss_buffer_release(device, &b.moments);
+    device->close(device);
+    return 0;
+}

@@ -1,0 +1,49 @@
+"""The examples do what their comments say, and the docs' tables are the program's."""
+
+import re
+
+import numpy as np
+import pytest
+from driver import ROOT
+from gps import noise, satellite, save_sigmf
+
+
+def found(out):
+    return [out["prn"][row == 1].tolist() for row in out["detected"]]
+
+
+def converges(out):
+    errors = out["sample_mean"].std(axis=1)[:, 0]
+    return (errors[:-1] / errors[1:] > 8).all() and abs(out["overall_mean"][-1] - np.exp(0.125)) < errors[-1]
+
+
+PROMISES = {
+    "sky.cfg": lambda out: found(out) == [[3, 8, 14, 22, 31]],
+    "caf.cfg": lambda out: found(out) == [[19]] and out["caf"].shape == (1, 1, 41, 80),
+    "scan.cfg": lambda out: found(out) == [[12]] * 3,
+    "sensitivity.cfg": lambda out: out["satellites"].reshape(-1, 10).mean(axis=1)[[0, -1]].tolist() == [0, 1],
+    "rough.cfg": lambda out: abs(out["hurst_estimate"] - out["hurst"]).max() < 0.003,
+    "brownian.cfg": lambda out: abs(np.mean(out["samples"][0, :, -1] ** 2) - 1) < 0.06,
+    "points.cfg": lambda out: out["samples"].shape == (1, 1, 10, 4096) and out["samples"][..., 0].max() < 1e-9,
+    "convergence.cfg": converges,
+}
+
+
+@pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.cfg")), ids=lambda path: path.name)
+def test_each_example_keeps_its_promise(sigsweep, example):
+    flags = []
+    if example.name == "scan.cfg":
+        x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
+        flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]
+    assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
+
+
+def test_the_docs_hold_the_tables_that_help_prints(sigsweep):
+    topics = re.findall(r"^  (\w+) ", sigsweep.call("help").stdout.split("Topics:")[1], re.MULTILINE)
+    assert {"job", "acquire"} <= set(topics)
+    for topic in topics:
+        page = ROOT / "docs" / ("job-files.md" if topic == "job" else f"{topic}.md")
+        tables, plain = sigsweep.call("help", topic, "--markdown").stdout, sigsweep.call("help", topic).stdout
+        assert tables.count("\n") > 4
+        assert tables in page.read_text(), f"paste `sigsweep help {topic} --markdown` into {page.name}"
+        assert all(name in plain for name in re.findall(r"^\| `([\w.]+)", tables, re.MULTILINE))

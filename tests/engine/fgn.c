@@ -1,0 +1,190 @@
+/* The fGn engine against its covariance and a direct sum. Usage: fgn cpu|gpu */
+#include "tests/check.h"
+#include "tests/rig.h"
+
+#include <complex.h>
+#include <string.h>
+
+enum { LAGS = 3 * SS_LAG_GROUP };
+
+static test_rig rig;
+static ss_fgn_generator
+    *generator; /* one for all tests, as it must serve any spec after any other */
+static ss_error err;
+
+static ss_fgn_spec spec_of(double hurst, int length, bool wide)
+{
+    return (ss_fgn_spec){.hurst = hurst,
+                         .length = length,
+                         .size = ss_fgn_size(length),
+                         .lags = LAGS,
+                         .wide = wide,
+                         .scale = 1,
+                         .seed = 0x500000007};
+}
+
+/* The paths as doubles, for the caller to free. */
+static double *generate(const ss_fgn_spec *spec, ss_paths paths, double lag_sums[LAGS])
+{
+    ss_device *device = rig.device;
+    const size_t count = (size_t)paths.count * spec->length,
+                 bytes = count * ss_fgn_real_bytes(spec);
+    void *stored = memset(test_malloc(bytes), 0xff, bytes);
+    ss_buffer samples = {0}, sums = {0};
+    assert_ok(ss_buffer_fill(device, &samples, stored, bytes, &err), &err);
+    assert_ok(ss_buffer_fill(device, &sums, (double[LAGS]){0}, LAGS * sizeof(double), &err), &err);
+    assert_ok(rig.fgn->generate(generator, spec, paths, samples.data, sums.data, &err), &err);
+    assert_ok(device->download(device, stored, samples.data, bytes, &err), &err);
+    assert_ok(device->download(device, lag_sums, sums.data, sums.capacity, &err), &err);
+    ss_buffer_release(device, &samples);
+    ss_buffer_release(device, &sums);
+    double *x = test_malloc(count * sizeof *x);
+    for (size_t i = 0; i < count; i++)
+        x[i] = spec->wide ? ((double *)stored)[i] : ((float *)stored)[i];
+    test_free(stored);
+    return x;
+}
+
+TEST(the_covariance_keeps_its_digits_at_long_lags)
+{
+    /* H, then r(1), r(2), r(1000) and r(2^24) from 70-digit arithmetic */
+    static const double known[][5] = {
+        {0.05, -0.4641132687318534, -0.01371187551934095, -8.978684540073343e-8,
+         -8.438100846999013e-16},
+        {0.5, 0, 0, 0, 0},
+        {0.7, 0.3195079107728942, 0.1887525393272509, 0.0044377012939073, 1.295167964547457e-5},
+        {0.99, 0.9724654089867183, 0.9572724178078335, 0.8450088764119047, 0.6956116908124776}};
+    static const int64_t lags[] = {1, 2, 1000, 1 << 24};
+    for (size_t i = 0; i < SS_COUNT(known); i++)
+        for (size_t k = 0; k < SS_COUNT(lags); k++)
+            assert_near(ss_fgn_covariance(known[i][0], lags[k]), known[i][k + 1],
+                        1e-14 * fabs(known[i][k + 1]));
+}
+
+/* The circulant's eigenvalues up to size / 2, by a plain sum of cosines. */
+static double *direct_eigenvalues(const ss_fgn_spec *spec)
+{
+    const int size = spec->size;
+    double *eigenvalues = test_malloc(sizeof(double) * (size / 2 + 1 + 2 * size));
+    double *row = eigenvalues + size / 2 + 1, *cosines = row + size;
+    for (int i = 0; i < size; i++) {
+        row[i] = ss_fgn_covariance(spec->hurst, i <= size / 2 ? i : size - i);
+        cosines[i] = cos(2 * SS_PI * i / size);
+    }
+    for (int k = 0; k <= size / 2; k++) {
+        double sum = 0;
+        for (int i = 0, at = 0; i < size; i++, at += at + k < size ? k : k - size)
+            sum += row[i] * cosines[at];
+        assert_between(sum, 1e-6, INFINITY); /* nothing is clipped, so the covariance is exact */
+        eigenvalues[k] = sum;
+    }
+    return eigenvalues;
+}
+
+static double direct_step(const ss_fgn_spec *spec, const double *eigenvalues, uint64_t path,
+                          int step)
+{
+    double sum = 0;
+    for (int k = 0; k < spec->size / 2; k++) {
+        const ss_draw draw = ss_philox(spec->seed, path, UINT64_C(4) << 56 | (uint64_t)k / 2);
+        const uint32_t *bits = draw.v + k % 2 * 2;
+        const double complex normal =
+            sqrt(-log((bits[0] + 0.5) / 0x1p32)) * cexp(2 * SS_PI * I * bits[1] / 0x1p32);
+        if (k == 0)
+            sum += sqrt(2 * eigenvalues[0]) * creal(normal) +
+                   sqrt(2 * eigenvalues[spec->size / 2]) * cimag(normal) * (step % 2 ? -1 : 1);
+        else
+            sum +=
+                2 * sqrt(eigenvalues[k]) *
+                creal(normal * cexp(2 * SS_PI * I * ((int64_t)k * step % spec->size) / spec->size));
+    }
+    return sum / sqrt(spec->size);
+}
+
+/* Every size that a GPU fuses, and others that it does not. */
+static const int lengths[] = {1, 2, 17, 100, 129, 512, 1000, 2041, 4096, 8192, 8201};
+static const ss_paths three[] = {{0, 3}, {0x700000001, 3}};
+
+TEST(paths_equal_the_direct_sum_of_their_own_draws)
+{
+    for (size_t i = 0; i < SS_COUNT(lengths); i++) {
+        ss_fgn_spec spec = spec_of((double[]){0.05, 0.9, 0.99, 0.5}[i % 4], lengths[i], false);
+        double *eigenvalues = direct_eigenvalues(&spec), sums[LAGS];
+        for (int variant = 0; variant < 4; variant++) {
+            const ss_paths paths = three[variant % 2];
+            spec.wide = variant / 2;
+            double *x = generate(&spec, paths, sums);
+            for (int probe = 0; probe < 18; probe++) {
+                const int path = probe % 3, step = (spec.length - 1) * (probe / 3) / 5;
+                assert_near(x[path * spec.length + step],
+                            direct_step(&spec, eigenvalues, paths.first + path, step),
+                            spec.wide ? 1e-10 : 5e-6);
+            }
+            test_free(x);
+        }
+        test_free(eigenvalues);
+    }
+}
+
+static double direct_lag_sum(const double *x, int paths, int length, int lag)
+{
+    double sum = 0;
+    for (int path = 0; path < paths; path++, x += length)
+        for (int i = 0; i + lag < length; i++)
+            sum += x[i] * x[i + lag];
+    return sum;
+}
+
+TEST(lag_sums_and_running_sums_are_those_of_the_paths)
+{
+    for (size_t i = 0; i < 4 * SS_COUNT(lengths); i++) {
+        ss_fgn_spec spec = spec_of(0.8, lengths[i / 4], i & 2);
+        const double rounding = spec.wide ? 1e-13 : 2e-6;
+        double sums[LAGS], same_sums[LAGS], *x = generate(&spec, three[i % 2], sums);
+        for (int lag = 0; lag < LAGS; lag++)
+            assert_near(sums[lag], direct_lag_sum(x, 3, spec.length, lag), rounding * sums[0]);
+        spec.cumulative = true;
+        spec.scale = 3;
+        double *motion = generate(&spec, three[i % 2], same_sums), sum = 0;
+        assert_memory_equal(sums, same_sums, sizeof sums);
+        for (int at = 0; at < 3 * spec.length; at++) {
+            sum = 3 * x[at] + (at % spec.length ? sum : 0);
+            assert_near(motion[at], sum, rounding * (spec.length + fabs(sum)));
+        }
+        test_free(x);
+        test_free(motion);
+    }
+}
+
+/* A sum of m steps has variance m^2H. That holds only if every lag below m is right. */
+TEST(sums_of_steps_have_the_variance_of_fractional_brownian_motion)
+{
+    enum { PATHS = 6000 };
+    for (int i = 0; i < 6; i++) {
+        ss_fgn_spec spec = spec_of((double[]){0.02, 0.7, 0.99}[i % 3], i < 3 ? 45 : 256, false);
+        spec.cumulative = true;
+        double sums[LAGS], *motion = generate(&spec, (ss_paths){(uint64_t)i * PATHS, PATHS}, sums);
+        for (int steps = spec.length; steps > 0; steps /= 3) {
+            double variance = 0;
+            for (int path = 0; path < PATHS; path++)
+                variance += pow(motion[path * spec.length + steps - 1], 2) / PATHS;
+            assert_near(variance / pow(steps, 2 * spec.hurst), 1, 4.5 * sqrt(2.0 / PATHS));
+        }
+        test_free(motion);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    rig = test_rig_open(argc > 1 ? argv[1] : "cpu", 2);
+    generator = rig.fgn->create(rig.device, &err);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_covariance_keeps_its_digits_at_long_lags),
+        cmocka_unit_test(paths_equal_the_direct_sum_of_their_own_draws),
+        cmocka_unit_test(lag_sums_and_running_sums_are_those_of_the_paths),
+        cmocka_unit_test(sums_of_steps_have_the_variance_of_fractional_brownian_motion)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    rig.fgn->destroy(generator);
+    rig.device->close(rig.device);
+    return failures;
+}

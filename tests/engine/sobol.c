@@ -1,0 +1,215 @@
+/* The Sobol engine against its definition and against cuRAND. Usage: sobol cpu|gpu */
+#include "tests/check.h"
+#include "tests/rig.h"
+
+#include <string.h>
+
+#if SS_WITH_CUDA
+#include <curand.h>
+#endif
+
+static test_rig rig;
+static ss_error err;
+static ss_directions directions[SS_SOBOL_DIMENSIONS];
+
+static double item_at(const void *items, ss_type type, size_t i)
+{
+    if (type == SS_F32 || type == SS_F64)
+        return type == SS_F32 ? ((const float *)items)[i] : ((const double *)items)[i];
+    return type == SS_U32 ? ((const uint32_t *)items)[i] : (double)((const uint64_t *)items)[i];
+}
+
+static void check_moments(const ss_sobol_spec *spec, ss_sobol_block block, const void *items,
+                          const ss_moments *moments)
+{
+    for (uint32_t number = 0; number < block.streams * ss_sobol_tiles(&block); number++) {
+        const ss_sobol_tile tile = ss_sobol_tile_of(&block, number);
+        long double sum = 0, squares = 0;
+        for (int at = tile.begin; at < tile.end; at++) {
+            const double deviation =
+                item_at(items, ss_sobol_type(spec), tile.item + at) - spec->centre;
+            sum += deviation;
+            squares += deviation * deviation;
+        }
+        assert_near(moments[number].sum, sum, 1e-12 * sqrtl(squares * (tile.end - tile.begin)));
+        assert_near(moments[number].squares, squares, 1e-12 * squares);
+    }
+}
+
+/* The block's values, for the caller to free. Its moments are checked against them. */
+static void *generate(ss_sobol_spec spec, ss_sobol_block block)
+{
+    ss_device *device = rig.device;
+    const size_t bytes = block.streams * block.count * ss_type_size(ss_sobol_type(&spec));
+    const size_t moment_bytes = block.streams * ss_sobol_tiles(&block) * sizeof(ss_moments);
+    void *items = memset(test_malloc(bytes), 0xff, bytes);
+    ss_moments *moments = test_malloc(moment_bytes);
+    ss_buffer table = {0}, values = {0}, sums = {0};
+    assert_ok(
+        ss_buffer_fill(device, &table, directions, spec.dimensions * sizeof *directions, &err),
+        &err);
+    assert_ok(ss_buffer_fill(device, &values, items, bytes, &err), &err);
+    assert_ok(ss_buffer_reserve(device, &sums, moment_bytes, &err), &err);
+    spec.directions = table.data;
+    assert_ok(rig.sobol->generate(device, &spec, &block, values.data, sums.data, &err), &err);
+    assert_ok(device->download(device, items, values.data, bytes, &err), &err);
+    assert_ok(device->download(device, moments, sums.data, moment_bytes, &err), &err);
+    check_moments(&spec, block, items, moments);
+    test_free(moments);
+    ss_buffer_release(device, &table);
+    ss_buffer_release(device, &values);
+    ss_buffer_release(device, &sums);
+    return items;
+}
+
+TEST(the_first_points_are_the_known_ones)
+{
+    static const uint32_t eighths[3][8] = {
+        {0, 4, 6, 2, 3, 7, 5, 1}, {0, 4, 2, 6, 3, 7, 1, 5}, {0, 4, 2, 6, 5, 1, 7, 3}};
+    ss_directions_plain(directions, 3);
+    uint32_t *points = generate((ss_sobol_spec){.dimensions = 3}, (ss_sobol_block){0, 3, 0, 8});
+    for (int i = 0; i < 24; i++)
+        assert_int_equal(points[i], eighths[i / 8][i % 8] << 29);
+    test_free(points);
+}
+
+/* They start and end off every alignment, cross tiles and 2^32, and reach the last index. */
+static const ss_sobol_block blocks[] = {{0, 2, 0, 4096},
+                                        {1, 3, 5, 1},
+                                        {2, 5, SS_SOBOL_TILE - 1003, SS_SOBOL_TILE + 2001},
+                                        {3, 2, 0x100000000 - 777, 777},
+                                        {0, 3, 0x100000000 - 1026, 3001},
+                                        {4, 2, UINT64_MAX - 1499, 1500}};
+
+TEST(any_block_holds_the_points_of_the_definition)
+{
+    ss_directions_plain(directions, 4);
+    for (size_t i = 0; i < 4 * SS_COUNT(blocks); i++) {
+        const ss_sobol_block block = blocks[i / 4];
+        const ss_sobol_spec spec = {.dimensions = 4, .wide = i & 1, .owen = i & 2, .seed = 77};
+        if (!spec.wide && block.first + (block.count - 1) > UINT32_MAX)
+            continue;
+        void *points = generate(spec, block);
+        for (size_t at = 0; at < block.streams * block.count; at++) {
+            const uint32_t stream = block.first_stream + (uint32_t)(at / block.count);
+            ss_point x = ss_point_of(
+                ss_sobol_bits(directions[stream % 4].vectors, block.first + at % block.count));
+            x = spec.owen ? ss_owen_scramble(x, ss_owen_key(&spec, stream)) : x;
+            assert_int_equal(spec.wide ? ((uint64_t *)points)[at] : ((uint32_t *)points)[at],
+                             spec.wide ? (uint64_t)x.high << 32 | x.low : x.high);
+        }
+        test_free(points);
+    }
+}
+
+TEST(owen_flips_each_bit_by_the_bits_above_it_alone)
+{
+    int flipped[64] = {0};
+    for (uint64_t trial = 0; trial < 64000; trial++) {
+        const ss_draw draw = ss_philox(1, trial, 0);
+        const ss_point x = {draw.v[0], draw.v[1]}, key = {draw.v[2], draw.v[3]};
+        const int bit = (int)(trial % 64);
+        const ss_point other = ss_point_xor(x, ss_point_of(UINT64_C(1) << bit));
+        const ss_point change =
+            ss_point_xor(ss_owen_scramble(x, key), ss_owen_scramble(other, key));
+        const uint64_t changed = (uint64_t)change.high << 32 | change.low;
+        assert_int_equal(changed >> bit, 1);
+        flipped[bit] += (int)(changed & 1);
+    }
+    for (int bit = 8; bit < 64; bit++) /* and a bit far below changes half of the time */
+        assert_near(flipped[bit], 500, 5 * 16);
+}
+
+TEST(normals_invert_the_distribution_function_into_both_tails)
+{
+    ss_directions_plain(directions, 1);
+    for (int i = 0; i < 4; i++) {
+        const bool wide = i & 1, single = i & 2;
+        ss_sobol_spec spec = {.dimensions = 1, .wide = wide, .stddev = 1};
+        for (int k = 0; k < 16; k++) /* points at every distance from 0 and from 1 */
+            directions[0].vectors[k] = k == 15 ? UINT64_MAX : UINT64_C(3) << (4 * k + 1);
+        const ss_sobol_block block = {0, 1, 0, 1 << 16};
+        void *points = generate(spec, block);
+        spec.form = single ? SS_SOBOL_NORMAL_SINGLE : SS_SOBOL_NORMAL_DOUBLE;
+        void *normals = generate(spec, block);
+        for (size_t at = 0; at < block.count; at++) {
+            const uint64_t bits =
+                wide ? ((uint64_t *)points)[at] : (uint64_t)((uint32_t *)points)[at] << 32;
+            const int cell = wide && !single ? 11 : 32;
+            const long double tail =
+                ldexpl(((bits >> 63 ? ~bits : bits) >> cell) + 0.5L, cell - 64);
+            const double z = item_at(normals, ss_sobol_type(&spec), at) * (bits >> 63 ? 1 : -1);
+            const long double density = expl(-z * z / 2) / sqrtl(2 * SS_PI);
+            assert_near((erfcl(z / sqrtl(2)) / 2 - tail) / density, 0, single ? 2e-6 : 1e-14);
+        }
+        test_free(points);
+        test_free(normals);
+    }
+}
+
+#if SS_WITH_CUDA
+/* cuRAND's host generators, which need no GPU. */
+static void check_against_curand(ss_sobol_spec spec, bool scrambled, ss_sobol_block block)
+{
+    static const curandRngType_t kinds[2][2] = {
+        {CURAND_RNG_QUASI_SOBOL32, CURAND_RNG_QUASI_SCRAMBLED_SOBOL32},
+        {CURAND_RNG_QUASI_SOBOL64, CURAND_RNG_QUASI_SCRAMBLED_SOBOL64}};
+    const ss_type type = ss_sobol_type(&spec);
+    const size_t count = block.streams * block.count;
+    void *ours = generate(spec, block), *theirs = test_malloc(count * ss_type_size(type));
+    curandGenerator_t generator;
+    assert_int_equal(curandCreateGeneratorHost(&generator, kinds[spec.wide][scrambled]), 0);
+    assert_int_equal(curandSetQuasiRandomGeneratorDimensions(generator, block.streams), 0);
+    assert_int_equal(curandSetGeneratorOffset(generator, block.first), 0);
+    assert_int_equal(type == SS_U32   ? curandGenerate(generator, theirs, count)
+                     : type == SS_U64 ? curandGenerateLongLong(generator, theirs, count)
+                     : type == SS_F32 ? curandGenerateUniform(generator, theirs, count)
+                                      : curandGenerateUniformDouble(generator, theirs, count),
+                     0);
+    assert_int_equal(memcmp(ours, theirs, count * ss_type_size(type)), 0);
+    curandDestroyGenerator(generator);
+    test_free(ours);
+    test_free(theirs);
+}
+
+TEST(points_and_uniforms_equal_curands_bit_for_bit)
+{
+    static const ss_sobol_form forms[] = {SS_SOBOL_INTEGER, SS_SOBOL_UNIFORM_SINGLE,
+                                          SS_SOBOL_UNIFORM_DOUBLE};
+    /* Its scrambled 64-bit generator is wrong when it starts past 2^32. */
+    static const ss_sobol_block cases[] = {{0, SS_SOBOL_DIMENSIONS, 0xaaaaaaaa - 4, 9},
+                                           {0, 3, 0, 300001},
+                                           {0, SS_SOBOL_DIMENSIONS, 0xaaaaaaaaaaaaaaaa, 3}};
+    for (int scrambled = 0; scrambled < 2; scrambled++) {
+        ss_directions_plain(directions, SS_SOBOL_DIMENSIONS);
+        if (scrambled)
+            assert_ok(ss_directions_curand(directions, SS_SOBOL_DIMENSIONS, &err), &err);
+        for (size_t i = 0; i < 6 * SS_COUNT(cases); i++) {
+            const ss_sobol_block block = cases[i / 6];
+            const ss_sobol_spec spec = {
+                .dimensions = (int)block.streams, .wide = i % 2, .form = forms[i / 2 % 3]};
+            if (block.first <= UINT32_MAX || (spec.wide && !scrambled))
+                check_against_curand(spec, scrambled, block);
+        }
+    }
+}
+#else
+TEST(points_and_uniforms_equal_curands_bit_for_bit)
+{
+    skip(); /* this build has no cuRAND */
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    rig = test_rig_open(argc > 1 ? argv[1] : "cpu", 2);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_points_are_the_known_ones),
+        cmocka_unit_test(any_block_holds_the_points_of_the_definition),
+        cmocka_unit_test(owen_flips_each_bit_by_the_bits_above_it_alone),
+        cmocka_unit_test(normals_invert_the_distribution_function_into_both_tails),
+        cmocka_unit_test(points_and_uniforms_equal_curands_bit_for_bit)};
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    rig.device->close(rig.device);
+    return failures;
+}
