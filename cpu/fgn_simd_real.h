@@ -4,11 +4,12 @@
  */
 static void OF_REAL(normals)(const run_bits *bits, int count, real *re, real *im)
 {
+    const real radians = SS_PI * 0x1p-31;
     alignas(64) real radius[RUN], angle[RUN];
 #pragma omp simd
     for (int i = 0; i < count; i++) {
         radius[i] = sqrt(-log(((real)bits->radius[i] + (real)0.5) * (real)0x1p-32));
-        angle[i] = (real)(int32_t)bits->angle[i] * (real)(SS_PI * 0x1p-31);
+        angle[i] = (real)(int32_t)bits->angle[i] * radians;
         re[i] = radius[i] * cos(angle[i]);
     }
 #pragma omp simd

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 /* SS_AT_LEVEL(name) gives each compilation's export its own name. */
 #if defined(SS_SIMD_avx512)
 #define SS_AT_LEVEL(name) name##_avx512
@@ -54,6 +58,27 @@ static inline ss_vector ss_load(const float *from)
 static inline void ss_store(float *to, ss_vector vector)
 {
     memcpy(to, &vector, sizeof vector);
+}
+
+/* memcpy for output that will not be read soon. Going past the cache spares reading what it
+ * replaces, which is half the traffic. Other threads see it after ss_stream_end. */
+static inline void ss_stream_copy(void *to, const void *from, size_t bytes)
+{
+#ifdef __x86_64__
+    if (((uintptr_t)to | bytes) % sizeof(__m128i) == 0) {
+        for (size_t i = 0; i < bytes / sizeof(__m128i); i++)
+            _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+        return;
+    }
+#endif
+    memcpy(to, from, bytes);
+}
+
+static inline void ss_stream_end(void)
+{
+#ifdef __x86_64__
+    _mm_sfence();
+#endif
 }
 
 typedef struct {

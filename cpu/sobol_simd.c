@@ -66,14 +66,20 @@ static void store(const ss_sobol_spec *spec, const points *p, const double *valu
                   void *out, int64_t item)
 {
     const ss_type type = ss_sobol_type(spec);
+    union {
+        float f32[RUN];
+        uint32_t u32[RUN];
+        uint64_t u64[RUN];
+    } items;
     for (int i = 0; type == SS_F32 && i < count; i++)
-        ((float *)out)[item + i] = (float)values[i];
+        items.f32[i] = (float)values[i];
     for (int i = 0; type == SS_U32 && i < count; i++)
-        ((uint32_t *)out)[item + i] = (uint32_t)values[i];
+        items.u32[i] = (uint32_t)values[i];
     for (int i = 0; type == SS_U64 && i < count; i++)
-        ((uint64_t *)out)[item + i] = (uint64_t)p->high[i] << 32 | p->low[i];
-    if (type == SS_F64)
-        memcpy((double *)out + item, values, count * sizeof *values);
+        items.u64[i] = (uint64_t)p->high[i] << 32 | p->low[i];
+    const size_t size = ss_type_size(type);
+    ss_stream_copy((char *)out + item * size, type == SS_F64 ? (const void *)values : &items,
+                   count * size);
 }
 
 /* Each position in a run has sums of its own, so that the loop has no chain of additions. */
@@ -119,6 +125,7 @@ ss_moments SS_AT_LEVEL(ss_sobol_kernel)(const ss_sobol_spec *spec, const ss_sobo
         bits ^=
             v[RUN_BITS - 1] ^ v[__builtin_ctz(at + RUN)]; /* the Gray code's two bits that flip */
     }
+    ss_stream_end();
     ss_moments total = {0, 0};
     for (int i = 0; i < ss_min(RUN, tile->end - tile->begin); i++) {
         total.sum += moments.sums[i];

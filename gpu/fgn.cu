@@ -184,7 +184,7 @@ ss_status run_with_cufft(ss_fgn_generator *g, const ss_fgn_work &work, int tiles
     if (ss_gpu_fft(g->device, &g->ffts, spec.wide ? CUFFT_Z2Z : CUFFT_C2C, transforms, spec.size,
                    pairs, CUFFT_INVERSE, err))
         return err->status;
-    for (int lag = 0; lag < min(spec.lags, spec.length); lag += SS_LAG_GROUP) {
+    for (int lag = 0; lag < ss_min(spec.lags, spec.length); lag += SS_LAG_GROUP) {
         lag_kernel<<<blocks_for(int64_t{pairs} * tiles * SS_WARP), THREADS, 0, stream>>>(
             work, transforms, tiles, lag);
         total_kernel<<<SS_LAG_GROUP, 4 * THREADS, 0, stream>>>(work.sums, pairs * tiles,

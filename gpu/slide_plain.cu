@@ -20,6 +20,7 @@ __device__ ss_complex fetch(const ss_complex *from)
 template <int EDGES, int ROWS, bool WHOLE>
 __device__ void accumulate(const ss_slide_work &work, const place &at, float (&cells)[ROWS][EDGES])
 {
+    constexpr int UNROLLED = WHOLE ? EDGES : 4;
     const ss_grid *grid = &work.grid;
     const int period = grid->period, edges = WHOLE ? EDGES : grid->coherent;
     const double drift = ss_series_drift(grid, ss_series_row(work), work.series_rows);
@@ -36,7 +37,7 @@ __device__ void accumulate(const ss_slide_work &work, const place &at, float (&c
         const ss_complex *leaving = series + ss_window_shift(drift, k);
         const ss_complex *entering = leaving + edges * period;
         ss_complex sums[ROWS] = {};
-#pragma unroll(WHOLE ? EDGES : 4)
+#pragma unroll UNROLLED
         for (int j = 0; j < edges; j++) {
             const ss_complex y = fetch(leaving + j * period);
 #pragma unroll
