@@ -49,8 +49,8 @@ inline __device__ ss_two<double> ss_normal(uint32_t radius_bits, uint32_t angle_
 }
 
 /* Calls put(slot, k, z) for the four bins that come from one Philox position: slots 0 and 1 in the
- * lower half of the spectrum, 2 and 3 in the upper. With a and b the two paths' bins, z[k] = a + i
- * b and z[size - k] = conj a + i conj b. */
+ * lower half of the spectrum, 2 and 3 in the upper. With a and b the two paths' bins,
+ * z[k] = a + i b and z[size - k] = conj a + i conj b. */
 template <typename Real, typename Put>
 __device__ void ss_draw_bins(const ss_fgn_work &work, int size, int pair, int position, Put put)
 {
@@ -74,8 +74,8 @@ __device__ void ss_draw_bins(const ss_fgn_work &work, int size, int pair, int po
     }
 }
 
-/* Adds the products of STEPS steps from `step` on with those `lag` to `lag` + 7 later. get(first,
- * i) gives step first + i of both paths, and must bear being asked for 16 steps past their end. */
+/* Adds the products of STEPS steps from `step` on with those `lag` to `lag` + 7 later.
+ * get(first, i) gives step first + i of both paths; it is asked for up to 16 past their end. */
 template <int STEPS, typename Real, typename Get>
 __device__ void ss_add_lags(const ss_fgn_work &work, int pair, int step, int lag, Get get,
                             Real (&sums)[SS_LAG_GROUP])
