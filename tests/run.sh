@@ -12,4 +12,5 @@ python=python3
 command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has those packages
 cmake -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
 cmake --build "$build" --parallel "$(nproc)"
-ctest --test-dir "$build" --output-on-failure --parallel 2
+# Two tests share the cores, so waiting threads must not spin.
+OMP_WAIT_POLICY=passive ctest --test-dir "$build" --output-on-failure --parallel 2
