@@ -48,7 +48,12 @@ foreach(program IN LISTS programs)
 endforeach()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(device cpu gpu)
-    add_device_test(cli_${device} ${device} ${Python3_EXECUTABLE} -B -m pytest
-                    ${CMAKE_CURRENT_SOURCE_DIR}/cli --program=$<TARGET_FILE:sigsweep> --device=${device})
+file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)
+foreach(suite IN LISTS suites)
+    get_filename_component(name ${suite} NAME_WE)
+    string(REPLACE test_ cli_ name ${name})
+    foreach(device cpu gpu)
+        add_device_test(${name}_${device} ${device} ${Python3_EXECUTABLE} -B -m pytest ${suite}
+                        --program=$<TARGET_FILE:sigsweep> --device=${device})
+    endforeach()
 endforeach()
