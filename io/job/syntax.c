@@ -118,8 +118,8 @@ static ss_status copy_name(scanner *s)
                       (length == 5 && strncasecmp(s->at, "false", 5) == 0);
     if (!flag && (follows(s, '=') || follows(s, ':') || follows(s, '(')))
         return ss_refuse(s->err,
-                         "%.*s is not a value: put text in double quotes, and write a "
-                         "switch as true or false",
+                         "a value is missing before %.*s, or that is text without its double "
+                         "quotes; a switch is true or false",
                          shown, s->at);
     if (memchr(s->at, '.', length))
         return ss_refuse(s->err, "%.*s: a file nests such names, as in group = { name = ...; };",

@@ -71,6 +71,7 @@ def test_every_spelling_gives_the_same_result(sigsweep):
         ("= 500.0", "= .", [":6:"]),
         ("= 500.0", "= 5kHz", [":6:", "5kHz"]),
         ("-500.0", "\u2212500.0", [":7:", "ASCII"]),
+        ("6000000000L;", "", [":2:", "missing before acquire"]),
         ('"exact"', "exact", [":8:", "quotes"]),
         ('"exact"', '"slow"', [":8:", '"fast" or "exact"']),
         ('"exact"', '"ex" "act"', [":8:", "two strings"]),
