@@ -168,10 +168,12 @@ static ss_status convert_list(const ss_converter *c, const ss_param *param,
 ss_status ss_check_digits(const ss_converter *c, const ss_param *param,
                           const config_setting_t *setting, long double number)
 {
+    if (param->type != SS_PARAM_INTEGER || config_setting_type(setting) != CONFIG_TYPE_FLOAT ||
+        fabsl(number) < 0x1p53L)
+        return SS_OK;
     char digits[40];
     snprintf(digits, sizeof digits, "%.15Lg", number);
-    if (param->type == SS_PARAM_INTEGER && config_setting_type(setting) == CONFIG_TYPE_FLOAT &&
-        fabsl(number) >= 0x1p53L && strtold(digits, NULL) != number)
+    if (strtold(digits, NULL) != number)
         return ss_refuse(c->err, "%s: write so long an integer without a point or an exponent",
                          param->name);
     return SS_OK;

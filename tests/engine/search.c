@@ -37,8 +37,7 @@ static scene open_scene(ss_grid grid, const ss_emitter *emitter)
         s.samples[i] =
             emitter ? ss_emitter_sample(emitter, (int64_t)i) : ss_sky_noise(5, (int64_t)i);
     ss_buffer there = {0};
-    assert_ok(ss_buffer_reserve(rig.device, &there, count * sizeof *s.samples, &err), &err);
-    assert_ok(rig.device->upload(rig.device, there.data, s.samples, there.capacity, &err), &err);
+    assert_ok(ss_buffer_fill(rig.device, &there, s.samples, count * sizeof *s.samples, &err), &err);
     assert_ok(rig.search->load(correlator, &grid, there.data, &err), &err);
     ss_buffer_release(rig.device, &there);
     return s;
@@ -56,8 +55,7 @@ static ss_buffer poisoned(void *host, size_t bytes)
 {
     ss_buffer buffer = {0};
     memset(host, 0xff, bytes);
-    assert_ok(ss_buffer_reserve(rig.device, &buffer, bytes, &err), &err);
-    assert_ok(rig.device->upload(rig.device, buffer.data, host, bytes, &err), &err);
+    assert_ok(ss_buffer_fill(rig.device, &buffer, host, bytes, &err), &err);
     return buffer;
 }
 
