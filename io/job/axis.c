@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    long double from, to, step, count; /* NaN where not given */
-    bool log;
-} range;
-
 /* The decimal number that was typed, which 0.1 as a double misses in its 17th digit. */
 static long double as_typed(long double number)
 {
@@ -17,7 +12,7 @@ static long double as_typed(long double number)
 }
 
 static ss_status read_range_member(const ss_converter *c, const ss_param *param,
-                                   const config_setting_t *member, range *r)
+                                   const config_setting_t *member, ss_range *r)
 {
     const char *const names[] = {"from", "to", "step", "count"},
                       *name = config_setting_name(member);
@@ -39,11 +34,11 @@ static ss_status read_range_member(const ss_converter *c, const ss_param *param,
 }
 
 /* What is wrong with the range, or NULL. */
-static const char *range_fault(const range *r)
+static const char *range_fault(const ss_range *r)
 {
-    if (isnan(r->from) || isnan(r->to) || isnan(r->step) == isnan(r->count))
+    if (isnan(r->from) || isnan(r->to) || (!isnan(r->step) && !isnan(r->count)))
         return "it needs from, to, and either step or count";
-    if (r->log && (isnan(r->count) || !(r->from * r->to > 0)))
+    if (r->log && (!isnan(r->step) || !(r->from * r->to > 0)))
         return "log needs a count, and from and to of one sign and not 0";
     if (r->step == 0 || (r->to - r->from) * r->step < 0)
         return "its step does not lead from `from` to `to`";
@@ -52,13 +47,14 @@ static const char *range_fault(const range *r)
     return NULL;
 }
 
-/* Rounded to 15 digits, so that 0.1 + 0.2 is 0.3. */
-static long double range_value(const range *r, size_t index, size_t count)
+static long double between_ends(const ss_range *r, long double share)
 {
-    const long double share = count > 1 ? (long double)index / (count - 1) : 0;
-    const long double value = r->log           ? r->from * powl(r->to / r->from, share)
-                              : isnan(r->step) ? r->from + (r->to - r->from) * share
-                                               : r->from + r->step * index;
+    return r->log ? r->from * powl(r->to / r->from, share) : r->from + (r->to - r->from) * share;
+}
+
+/* To 15 digits, so that 0.1 + 0.2 is 0.3. */
+static long double rounded(const ss_range *r, long double value)
+{
     if (!r->log && (value == truncl(value) || fabsl(value) >= 1e14L))
         return value;
     if (!r->log && fabsl(value) < 1e-15L * fabsl(r->from))
@@ -68,12 +64,10 @@ static long double range_value(const range *r, size_t index, size_t count)
     return strtod(digits, NULL);
 }
 
-static ss_word format_bound(long double number)
+static long double range_value(const ss_range *r, size_t index, size_t count)
 {
-    ss_word word = ss_format_real((double)number);
-    if (number == truncl(number) && fabsl(number) <= (long double)INT64_MAX)
-        snprintf(word.text, sizeof word.text, "%.0Lf", number);
-    return word;
+    const long double share = count > 1 ? (long double)index / (count - 1) : 0;
+    return rounded(r, isnan(r->step) ? between_ends(r, share) : r->from + r->step * index);
 }
 
 static ss_status take_values(const ss_converter *c, ss_axis *axis, long double count)
@@ -92,23 +86,25 @@ static ss_status take_values(const ss_converter *c, ss_axis *axis, long double c
 static ss_status read_range(const ss_converter *c, const config_setting_t *group, ss_axis *axis)
 {
     const ss_param *param = axis->setting->param;
-    range r = {NAN, NAN, NAN, NAN, false};
+    ss_range *r = ss_pool_take(c->pool, 1, sizeof *r, c->err);
+    if (!r)
+        return c->err->status;
+    *r = (ss_range){NAN, NAN, NAN, NAN, false};
+    axis->range = r;
     for (int i = 0; i < config_setting_length(group); i++)
-        if (read_range_member(c, param, config_setting_get_elem(group, i), &r))
+        if (read_range_member(c, param, config_setting_get_elem(group, i), r))
             return c->err->status;
-    if (range_fault(&r))
-        return ss_refuse(c->err, "the range of %s: %s", param->name, range_fault(&r));
-    const bool stepped = isnan(r.count);
-    if (take_values(c, axis, stepped ? floorl((r.to - r.from) / r.step + 1e-9L) + 1 : r.count))
+    if (range_fault(r))
+        return ss_refuse(c->err, "the range of %s: %s", param->name, range_fault(r));
+    if (isnan(r->step) && isnan(r->count))
+        return SS_OK;
+    if (take_values(c, axis,
+                    isnan(r->count) ? floorl((r->to - r->from) / r->step + 1e-9L) + 1 : r->count))
         return c->err->status;
     for (size_t i = 0; i < axis->count; i++)
-        if (ss_convert_number(c, param, range_value(&r, i, axis->count), &axis->values[i]))
+        if (ss_convert_number(c, param, range_value(r, i, axis->count), &axis->values[i]))
             return c->err->status;
-    axis->range = ss_pool_print(
-        c->pool, c->err, "{ from = %s; to = %s; %s = %s; %s}", format_bound(r.from).text,
-        format_bound(r.to).text, stepped ? "step" : "count",
-        format_bound(stepped ? r.step : r.count).text, r.log ? "log = true; " : "");
-    return axis->range ? SS_OK : c->err->status;
+    return SS_OK;
 }
 
 ss_status ss_axis_read(const ss_converter *c, const config_setting_t *setting, ss_axis *axis)
@@ -124,4 +120,51 @@ ss_status ss_axis_read(const ss_converter *c, const config_setting_t *setting, s
                                &axis->values[i]))
             return c->err->status;
     return SS_OK;
+}
+
+/* In [0, 1). */
+static long double share_at(const ss_directions *dimension, size_t point)
+{
+    return ldexpl(ss_sobol_bits(dimension->vectors, point), -64);
+}
+
+/* Integer n stands for [n, n + 1), so that both ends get their share. */
+static long double whole_value(ss_range r, long double share)
+{
+    const long double low = fminl(r.from, r.to), high = fmaxl(r.from, r.to);
+    r = (ss_range){.from = low, .to = high + 1, .log = r.log};
+    return fminl(high, floorl(between_ends(&r, share) + 1e-9L));
+}
+
+static ss_status spread_between_ends(const ss_converter *c, const ss_directions *dimension,
+                                     size_t points, ss_axis *axis)
+{
+    const ss_param *param = axis->setting->param;
+    const ss_range *r = axis->range;
+    const bool real = param->type == SS_PARAM_REAL || param->type == SS_PARAM_REALS;
+    ss_value end;
+    if (ss_convert_number(c, param, r->from, &end) || ss_convert_number(c, param, r->to, &end) ||
+        take_values(c, axis, points))
+        return c->err->status;
+    axis->stride = 1;
+    for (size_t point = 0; point < points; point++) {
+        const long double share = share_at(dimension, point);
+        if (ss_convert_number(c, param,
+                              real ? rounded(r, between_ends(r, share)) : whole_value(*r, share),
+                              &axis->values[point]))
+            return c->err->status;
+    }
+    return SS_OK;
+}
+
+ss_status ss_axis_spread(const ss_converter *c, const ss_directions *dimension, size_t points,
+                         ss_axis *axis)
+{
+    if (!axis->values)
+        return spread_between_ends(c, dimension, points, axis);
+    uint32_t *picks = ss_pool_take(c->pool, points, sizeof *picks, c->err);
+    for (size_t point = 0; picks && point < points; point++)
+        picks[point] = (uint32_t)(share_at(dimension, point) * axis->count);
+    axis->picks = picks;
+    return picks ? SS_OK : c->err->status;
 }

@@ -1,8 +1,13 @@
 /* The values of one swept parameter, from a list or a range. */
 #pragma once
 
+#include "core/sobol/directions.h"
 #include "io/job/job.h"
 #include "io/job/values.h"
 
 /* Fills the axis' values, count and range. */
 ss_status ss_axis_read(const ss_converter *c, const config_setting_t *setting, ss_axis *axis);
+
+/* Gives each point the value that lies as far along the axis as this Sobol dimension says. */
+ss_status ss_axis_spread(const ss_converter *c, const ss_directions *dimension, size_t points,
+                         ss_axis *axis);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-static const char *const sweep_modes[] = {[SS_SWEEP_GRID] = "grid", [SS_SWEEP_ZIP] = "zip", NULL};
+static const char *const sweep_modes[] = {
+    [SS_SWEEP_GRID] = "grid", [SS_SWEEP_ZIP] = "zip", [SS_SWEEP_SOBOL] = "sobol", NULL};
 
 #define FIELD(field) .name = #field, .offset = offsetof(ss_job_options, field)
 
@@ -14,7 +15,10 @@ const ss_param ss_job_params[] = {
      .help = "The result file, from the working directory. Default: the job file's name with .h5"},
     {FIELD(sweep_mode), .type = SS_PARAM_CHOICE, .choices = sweep_modes, .fallback = "grid",
      .fixed = true,
-     .help = "grid: every combination, the last name varying fastest. zip: the lists in step"},
+     .help = "grid: every combination, the last name varying fastest. zip: the lists in step. "
+             "sobol: points spread evenly over all the ranges at once"},
+    {FIELD(sweep_points), .type = SS_PARAM_INTEGER, .min = 1, .max = SS_MAX_POINTS, .fixed = true,
+     .help = "The number of points of a sobol sweep; best a power of 2"},
     {FIELD(independent_points), .type = SS_PARAM_BOOL, .fallback = "false", .fixed = true,
      .help = "Point i uses seed + i. Otherwise points share their random numbers"},
     {0}};
@@ -27,7 +31,7 @@ void ss_job_free(ss_job *job)
 
 const ss_value *ss_axis_value(const ss_axis *axis, size_t point)
 {
-    return &axis->values[point / axis->stride % axis->count];
+    return &axis->values[axis->picks ? axis->picks[point] : point / axis->stride % axis->count];
 }
 
 const ss_axis *ss_job_axis_of(const ss_job *job, const ss_setting *setting)

@@ -6,13 +6,14 @@
 
 enum { SS_MAX_POINTS = 1000000, SS_MAX_JOB_BYTES = 16000000 };
 
-typedef enum { SS_SWEEP_GRID, SS_SWEEP_ZIP } ss_sweep_mode;
+typedef enum { SS_SWEEP_GRID, SS_SWEEP_ZIP, SS_SWEEP_SOBOL } ss_sweep_mode;
 
 /* What a job sets outside its workload's group. */
 typedef struct {
     int64_t seed;
     const char *output;
     int sweep_mode;
+    int64_t sweep_points;
     bool independent_points;
 } ss_job_options;
 
@@ -28,11 +29,17 @@ typedef struct {
 } ss_setting;
 
 typedef struct {
+    long double from, to, step, count; /* NaN where not given */
+    bool log;
+} ss_range;
+
+typedef struct {
     ss_setting *setting;
-    ss_value *values;
+    ss_value *values; /* NULL for a range without step or count, until it is spread */
     size_t count;
-    size_t stride;     /* points from one value to the next */
-    const char *range; /* as a job file gives it; NULL for a list */
+    const ss_range *range; /* NULL for a list */
+    size_t stride;         /* points from one value to the next */
+    const uint32_t *picks; /* or, if not NULL, each point's position in `values` */
 } ss_axis;
 
 /* Starts as {0}. */
@@ -74,6 +81,16 @@ ss_status ss_job_locate_error(const ss_job *job, size_t point, ss_error *err);
 
 /* The job with its defaults, overrides and absolute paths: it runs again as it is. */
 void ss_job_print(FILE *out, const ss_job *job);
+
+/* Of all but `output`, so that running a stored job cannot aim at the file that it came from. */
+bool ss_setting_is_stored(const ss_setting *setting);
+
+/* A setting's value, or its list or range if it is swept, as ss_job_print gives it. */
+void ss_setting_print(FILE *out, const ss_job *job, const ss_setting *setting);
+
+/* Refuses a job that differs from the one in a result file, and names the difference. An input that
+ * is not swept may have moved: whether it is the same is a matter of what it holds. */
+ss_status ss_job_compare(const ss_job *job, const ss_job *stored, ss_error *err);
 
 /* A swept value as the result file stores it when it is no number: text without quotes. */
 void ss_axis_print_label(FILE *out, const ss_axis *axis, const ss_value *value);

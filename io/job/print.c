@@ -1,6 +1,8 @@
 /* A job as text. libconfig's own writer would round its numbers. */
 #include "io/job/job.h"
 
+#include "core/text.h"
+
 #include <string.h>
 
 /* Prints settings named "name" or "group.name", and opens and closes groups as they come. */
@@ -28,9 +30,14 @@ static void start_setting(nester *n, const char *name)
     fprintf(n->out, "%s%s = ", dot ? "    " : "  ", dot ? dot + 1 : name);
 }
 
+bool ss_setting_is_stored(const ss_setting *setting)
+{
+    return !setting->general || setting->param->offset != offsetof(ss_job_options, output);
+}
+
 static bool is_printed(const ss_job *job, const ss_setting *setting)
 {
-    return setting->value.present && !ss_job_axis_of(job, setting);
+    return ss_setting_is_stored(setting) && setting->value.present && !ss_job_axis_of(job, setting);
 }
 
 static void print_workload(FILE *out, const ss_job *job)
@@ -55,17 +62,52 @@ static void print_workload(FILE *out, const ss_job *job)
     fputs("};\n", out);
 }
 
+static void print_bound(FILE *out, const char *name, long double number)
+{
+    if (number == truncl(number) && fabsl(number) <= (long double)INT64_MAX)
+        fprintf(out, "%s = %.0Lf; ", name, number);
+    else if (!isnan(number))
+        fprintf(out, "%s = %s; ", name, ss_format_real((double)number).text);
+}
+
+static void print_range(FILE *out, const ss_range *range)
+{
+    fputs("{ ", out);
+    print_bound(out, "from", range->from);
+    print_bound(out, "to", range->to);
+    print_bound(out, "step", range->step);
+    print_bound(out, "count", range->count);
+    fputs(range->log ? "log = true; }" : "}", out);
+}
+
+static void print_list(FILE *out, const ss_axis *axis)
+{
+    for (size_t i = 0; i < axis->count; i++) {
+        fputs(i ? ", " : "(", out);
+        ss_param_print_value(out, axis->setting->param, &axis->values[i]);
+    }
+    fputc(')', out);
+}
+
+void ss_setting_print(FILE *out, const ss_job *job, const ss_setting *setting)
+{
+    const ss_axis *axis = ss_job_axis_of(job, setting);
+    if (!axis)
+        ss_param_print_value(out, setting->param, &setting->value);
+    else if (axis->range)
+        print_range(out, axis->range);
+    else
+        print_list(out, axis);
+}
+
 static void print_sweep(FILE *out, const ss_job *job)
 {
     nester n = {.out = out};
     fputs("sweep = {\n", out);
     for (const ss_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++) {
         start_setting(&n, axis->setting->param->name);
-        for (size_t i = 0; !axis->range && i < axis->count; i++) {
-            fputs(i ? ", " : "(", out);
-            ss_param_print_value(out, axis->setting->param, &axis->values[i]);
-        }
-        fprintf(out, "%s;\n", axis->range ? axis->range : ")");
+        ss_setting_print(out, job, axis->setting);
+        fputs(";\n", out);
     }
     enter_group(&n, NULL, 0);
     fputs("};\n", out);
@@ -75,9 +117,7 @@ void ss_job_print(FILE *out, const ss_job *job)
 {
     for (size_t i = 0; i < job->setting_count; i++) {
         const ss_setting *setting = &job->settings[i];
-        /* Without `output`, running the job again cannot aim at the file that it came from. */
-        if (setting->general && is_printed(job, setting) &&
-            setting->param->offset != offsetof(ss_job_options, output)) {
+        if (setting->general && is_printed(job, setting)) {
             fprintf(out, "%s = ", setting->param->name);
             ss_param_print_value(out, setting->param, &setting->value);
             fputs(";\n", out);

@@ -225,26 +225,61 @@ static ss_status check_required(reader *r)
     return SS_OK;
 }
 
-static ss_status count_points(reader *r)
+static ss_status combine_axes(reader *r)
 {
     ss_job *job = r->job;
     const bool zip = job->options.sweep_mode == SS_SWEEP_ZIP;
-    job->points = 1;
+    for (const ss_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++) {
+        const char *name = axis->setting->param->name;
+        r->line = axis->setting->line;
+        if (!axis->values)
+            return ss_refuse(r->err,
+                             "the range of %s needs step or count, unless sweep_mode is \"sobol\"",
+                             name);
+        if (zip && axis->count != job->axes[0].count)
+            return ss_refuse(
+                r->err, "zip needs lists of one length, but %s has %zu values and %s has %zu",
+                job->axes[0].setting->param->name, job->axes[0].count, name, axis->count);
+    }
     for (size_t i = job->axis_count; i-- > 0;) {
         ss_axis *axis = &job->axes[i];
         r->line = axis->setting->line;
-        if (zip && axis->count != job->axes[0].count)
-            return ss_refuse(r->err,
-                             "zip needs lists of one length, but %s has %zu values and %s "
-                             "has %zu",
-                             job->axes[0].setting->param->name, job->axes[0].count,
-                             axis->setting->param->name, axis->count);
         axis->stride = zip ? 1 : job->points;
         job->points = axis->stride * axis->count;
         if (job->points > SS_MAX_POINTS)
             return ss_refuse(r->err, "the sweep has more than %d points", SS_MAX_POINTS);
     }
     return SS_OK;
+}
+
+/* The first swept name takes the first Sobol dimension, and so on. */
+static ss_status spread_axes(reader *r)
+{
+    ss_job *job = r->job;
+    ss_directions *dimensions =
+        ss_pool_take(&job->pool, job->axis_count, sizeof *dimensions, r->err);
+    if (!dimensions)
+        return r->err->status;
+    ss_directions_plain(dimensions, (int)job->axis_count);
+    job->points = job->options.sweep_points;
+    for (size_t i = 0; i < job->axis_count; i++) {
+        r->line = job->axes[i].setting->line;
+        if (ss_axis_spread(&r->converter, &dimensions[i], job->points, &job->axes[i]))
+            return r->err->status;
+    }
+    return SS_OK;
+}
+
+static ss_status make_points(reader *r)
+{
+    ss_job *job = r->job;
+    const bool sobol = job->options.sweep_mode == SS_SWEEP_SOBOL;
+    if (sobol != (job->options.sweep_points > 0)) {
+        r->line = find(job, sobol ? "sweep_mode" : "sweep_points")->line;
+        return ss_refuse(r->err, "sweep_mode = \"sobol\" and sweep_points need each other");
+    }
+    job->points = 1;
+    return sobol && job->axis_count ? spread_axes(r) : combine_axes(r);
 }
 
 ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err)
@@ -267,7 +302,8 @@ ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err)
 
     for (size_t i = 0; i < job->setting_count && job->settings[i].general; i++)
         ss_param_store(job->settings[i].param, &job->settings[i].value, &job->options);
-    return check_required(&r) || count_points(&r)
-               ? ss_error_locate(err, "%s:%d", source->path, r.line)
-               : SS_OK;
+    if (!check_required(&r) && !make_points(&r))
+        return SS_OK;
+    return r.line == SS_LINE_OVERRIDE ? ss_error_locate(err, "--set")
+                                      : ss_error_locate(err, "%s:%d", source->path, r.line);
 }

@@ -4,6 +4,7 @@
 #include "core/text.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 static const char meta_suffix[] = ".sigmf-meta", data_suffix[] = ".sigmf-data";
 
@@ -87,6 +88,7 @@ static ss_status open_files(ss_recording *r, ss_sigmf_extras *extras, extent *da
     const ss_status status = r->meta_path ? open_pair(r, &text, extras, data, err)
                              : archive    ? open_archive(r, &text, extras, data, err)
                                           : open_raw(r, data, err);
+    r->metadata_hash = text.size ? XXH3_64bits(text.data, text.size) : 0;
     ss_bytes_free(&text);
     return status;
 }

@@ -20,8 +20,9 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     ss_pool pool;
-    const char *path;      /* as it was asked for */
-    const char *meta_path; /* the file that holds the metadata; NULL for a raw file */
+    const char *path;       /* as it was asked for */
+    const char *meta_path;  /* the file that holds the metadata; NULL for a raw file */
+    uint64_t metadata_hash; /* of its text; 0 for a raw file */
     ss_file data;
     ss_datatype type;
     double rate_hz;

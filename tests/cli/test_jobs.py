@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from driver import assert_identical, load
+from driver import assert_close, assert_identical, load
 from gps import noise, save_sigmf
+from scipy.stats import qmc
 
 TEXT = """seed = 6000000000L;
 acquire = {
@@ -176,6 +177,30 @@ def test_zip_and_independent_points(sigsweep):
     alone = sigsweep.acquire(seed=2**63 - 8, **{**SMALL, "simulate": sky, "method": "exact"})
     assert out["caf_peak"][1].tolist() == alone["caf_peak"].tolist()
     sigsweep.refused({**job, "sweep": {"seed": [1, 2], "batch": [1, 2, 3]}}, "zip", "2 values", "has 3")
+
+
+def test_a_sobol_sweep_follows_the_sequence_through_ranges_and_lists(sigsweep):
+    sweep = {
+        "hurst": {"from": 0.1, "to": 0.9},
+        "horizon": {"from": 1e-3, "to": 10, "log": True},
+        "seed": {"from": 13, "to": 10},
+        "process": ["fgn", "fbm"],
+        "length": {"from": 8, "to": 127, "log": True},
+    }
+    job = {"fgn": {"paths": 2}, "sweep": sweep, "sweep_mode": "sobol", "sweep_points": 64}
+    out, u = sigsweep.run(job), qmc.Sobol(5, scramble=False).random(64).T
+    assert_close(out["hurst"], 0.1 + 0.8 * u[0], relative=1e-14)
+    assert_close(out["horizon"], 1e-3 * 1e4 ** u[1], relative=1e-14)
+    assert out["seed"].tolist() == (10 + np.floor(4 * u[2])).tolist()
+    assert out["process"].tolist() == [b"fbm" if share >= 0.5 else b"fgn" for share in u[3]]
+    assert out["length"].tolist() == np.floor(2 ** (3 + 4 * u[4])).tolist()
+    values = {name: out[name][37].item() for name in sweep}
+    alone = sigsweep.fgn(**{**values, "process": values["process"].decode()}, paths=2)
+    assert np.array_equal(out["samples"][37, :, : values["length"]], alone["samples"])
+
+    sigsweep.refused({**job, "sweep_mode": "grid"}, "sweep_points", "sobol")
+    sigsweep.refused({"fgn": {}, "sweep": sweep, "sweep_mode": "sobol"}, "sweep_points", "sobol")
+    sigsweep.refused({**job, "sweep": {"hurst": {"from": 0.5, "to": 1}}}, "job.cfg:5", "hurst", "not 1")
 
 
 def test_set_overrides_and_takes_a_name_out_of_the_sweep(sigsweep):
