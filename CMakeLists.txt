@@ -44,6 +44,7 @@ if(with_cuda)
 endif()
 
 include(cmake/joe_kuo.cmake)
+include(cmake/build_id.cmake)
 
 add_executable(sigsweep app/main.c)
 target_link_libraries(sigsweep PRIVATE ss_app)

@@ -7,4 +7,5 @@
 ss_status ss_command_run(const ss_ranks *ranks, const ss_options *options, ss_error *err);
 ss_status ss_command_plan(const ss_options *options, ss_error *err);
 ss_status ss_command_show(const ss_options *options, ss_error *err);
+ss_status ss_command_verify(const ss_options *options, ss_error *err);
 ss_status ss_command_help(const ss_options *options, ss_error *err);

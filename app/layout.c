@@ -1,5 +1,6 @@
 #include "app/layout.h"
 
+#include "io/result/constants.h"
 #include "io/result/create.h"
 
 #include <stdlib.h>
@@ -7,25 +8,18 @@
 
 typedef struct {
     const ss_plan *plan;
+    const ss_geometry *geometry;
     ss_pool pool;
     ss_dataset *datasets;
-    uint64_t **destinations; /* [dataset]: who wants its offset, or NULL */
     size_t count;
     const char *swept; /* the swept names, with spaces between */
-    ss_offsets offsets;
     ss_error *err;
 } layout;
 
 static ss_dataset *add(layout *l, const char *name, ss_type type, const char *axis, uint64_t length)
 {
-    ss_dataset *dataset = &l->datasets[l->count++];
-    *dataset = (ss_dataset){.name = name,
-                            .type = type,
-                            .item_bytes = ss_type_size(type),
-                            .rank = 1,
-                            .extents = {length},
-                            .axes = {axis}};
-    return dataset;
+    l->datasets[l->count] = ss_dataset_along(name, type, axis, length);
+    return &l->datasets[l->count++];
 }
 
 static void add_dimension(layout *l, const char *name, uint64_t length)
@@ -42,18 +36,18 @@ static ss_dataset *add_by_point(layout *l, const char *name, ss_type type, const
     return dataset;
 }
 
-/* ---- The workload's axes and arrays ---- */
+/* ---- The workload's axes ---- */
 
 static ss_status add_scale(layout *l, int array)
 {
     const ss_plan *plan = l->plan;
     const ss_array *declared = &plan->workload->arrays[array];
-    void *labels = ss_pool_take(&l->pool, 1, ss_plan_point_bytes(plan, array), l->err);
+    void *labels = ss_pool_take(&l->pool, 1, ss_geometry_point_bytes(l->geometry, array), l->err);
     if (!labels)
         return l->err->status;
     plan->workload->fill_scale(plan->state, array, labels);
     ss_dataset *dataset =
-        add(l, declared->name, declared->type, NULL, plan->largest.axes[declared->axes[0]]);
+        add(l, declared->name, declared->type, NULL, l->geometry->extents[declared->axes[0]]);
     dataset->kind = SS_DATASET_SCALE;
     dataset->units = declared->units;
     dataset->long_name = declared->long_name;
@@ -63,49 +57,34 @@ static ss_status add_scale(layout *l, int array)
 
 static ss_status add_count_if_it_varies(layout *l, int axis)
 {
-    const uint64_t *lengths = l->plan->lengths + axis * l->plan->job.points;
-    if (memcmp(lengths, lengths + 1, (l->plan->job.points - 1) * sizeof *lengths) == 0)
-        return SS_OK;
-    const char *name = ss_pool_print(&l->pool, l->err, "%s_count", l->plan->workload->axes[axis]);
-    if (!name)
+    const ss_geometry *g = l->geometry;
+    uint64_t *lengths = ss_pool_take(&l->pool, g->points, sizeof *lengths, l->err);
+    const char *name = ss_pool_print(&l->pool, l->err, "%s_count", g->workload->axes[axis]);
+    if (!lengths || !name)
         return l->err->status;
-    add_by_point(l, name, SS_I64, "1", "valid length of the axis; zeros follow")->values = lengths;
+    for (size_t point = 0; point < g->points; point++)
+        lengths[point] = g->lengths[point * g->axis_count + axis];
+    if (memcmp(lengths, lengths + 1, (g->points - 1) * sizeof *lengths) != 0)
+        add_by_point(l, name, SS_I64, "1", "valid length of the axis; zeros follow")->values =
+            lengths;
     return SS_OK;
 }
 
 static ss_status add_axis(layout *l, int axis)
 {
-    const ss_plan *plan = l->plan;
+    const ss_geometry *g = l->geometry;
     bool used = false;
-    for (int array = 0; array < plan->array_count; array++) {
-        const ss_array *declared = &plan->workload->arrays[array];
-        if (ss_plan_has(plan, array, SS_ARRAY_SCALE) && declared->axes[0] == axis)
+    for (int array = 0; array < g->array_count; array++) {
+        const ss_array *declared = &g->workload->arrays[array];
+        if (ss_geometry_has(g, array, SS_ARRAY_SCALE) && declared->axes[0] == axis)
             return add_scale(l, array);
         for (int i = 0; i < declared->rank; i++)
-            used |= declared->axes[i] == axis && !plan->largest.omitted[array];
+            used |= declared->axes[i] == axis && !g->omitted[array];
     }
     if (!used)
         return SS_OK;
-    add_dimension(l, plan->workload->axes[axis], plan->largest.axes[axis]);
+    add_dimension(l, g->workload->axes[axis], g->extents[axis]);
     return add_count_if_it_varies(l, axis);
-}
-
-static void add_array(layout *l, int array)
-{
-    const ss_plan *plan = l->plan;
-    const ss_array *declared = &plan->workload->arrays[array];
-    if (declared->role == SS_ARRAY_SCALE || plan->largest.omitted[array])
-        return;
-    l->destinations[l->count] = &l->offsets.arrays[array];
-    ss_dataset *dataset = add_by_point(l, declared->name, ss_plan_type(plan, array),
-                                       declared->units, declared->long_name);
-    for (int i = 0; i < declared->rank; i++, dataset->rank++) {
-        dataset->extents[dataset->rank] = plan->largest.axes[declared->axes[i]];
-        dataset->axes[dataset->rank] = plan->workload->axes[declared->axes[i]];
-    }
-    dataset->coordinates = *l->swept ? l->swept : NULL;
-    dataset->starts_as_nan = declared->role == SS_ARRAY_SUMMARY &&
-                             (declared->type == SS_F32 || declared->type == SS_F64);
 }
 
 /* ---- Swept parameters ---- */
@@ -188,46 +167,59 @@ static ss_status add_swept(layout *l, const ss_axis *axis)
 
 /* ---- The whole ---- */
 
-static void add_record(layout *l, const char *name, ss_type type, const char *axis, uint64_t length,
-                       uint64_t *offset)
+static void add_by_point_and_axis(layout *l, const char *name, const uint64_t *values)
 {
-    l->destinations[l->count] = offset;
-    add(l, name, type, axis, length);
+    ss_dataset *dataset = add(l, name, SS_U64, "point", l->geometry->points);
+    dataset->rank = 2;
+    dataset->extents[1] = l->geometry->axis_count;
+    dataset->axes[1] = "progress/axis";
+    dataset->values = values;
 }
 
-static void add_progress(layout *l)
+static void add_geometry(layout *l)
 {
-    const ss_plan *plan = l->plan;
-    const uint64_t units = ss_plan_units(plan), bytes = plan->first_partial[plan->job.points];
-    ss_offsets *offsets = &l->offsets;
-    add_dimension(l, "progress/unit", units);
-    add_dimension(l, "progress/byte", bytes);
-    add_dimension(l, "progress/run", 1);
-    add_record(l, "progress/checksum", SS_U64, "progress/unit", units, &offsets->checksums);
-    add_record(l, "progress/partials", SS_BYTE, "progress/byte", bytes, &offsets->partials);
-    add_record(l, "progress/finished", SS_FLAG, "point", plan->job.points, &offsets->finished);
-    add_record(l, "progress/seconds", SS_F64, "progress/run", 1, &offsets->seconds);
+    const ss_geometry *g = l->geometry;
+    add_dimension(l, "progress/axis", g->axis_count);
+    add_by_point_and_axis(l, "progress/lengths", g->lengths);
+    add_by_point_and_axis(l, "progress/steps", g->steps);
+    add(l, "progress/partial_bytes", SS_U64, "point", g->points)->values = g->partial_bytes;
+}
+
+/* Slabs come last, so that the small parts lie together. */
+static void add_parts(layout *l, bool slabs)
+{
+    for (int part = 0; part < SS_PARTS; part++) {
+        ss_dataset *dataset = &l->datasets[l->count];
+        if (ss_geometry_has(l->geometry, part, SS_ARRAY_SLABS) != slabs ||
+            !ss_ledger_dataset(l->geometry, part, dataset))
+            continue;
+        dataset->coordinates = part < SS_MAX_ARRAYS && *l->swept ? l->swept : NULL;
+        l->count++;
+    }
 }
 
 static ss_status build(layout *l)
 {
-    const ss_plan *plan = l->plan;
-    const size_t most = 16 + 2 * SS_MAX_AXES + SS_MAX_ARRAYS + plan->job.axis_count;
+    const ss_job *job = &l->plan->job;
+    const ss_geometry *g = l->geometry = &l->plan->geometry;
+    const size_t most = 16 + 2 * SS_MAX_AXES + SS_PARTS + job->axis_count;
     l->datasets = ss_pool_take(&l->pool, most, sizeof *l->datasets, l->err);
-    l->destinations = (uint64_t **)ss_pool_take(&l->pool, most, sizeof *l->destinations, l->err);
-    if (!l->datasets || !l->destinations)
+    if (!l->datasets)
         return l->err->status;
     l->swept = "";
-    add_dimension(l, "point", plan->job.points);
-    for (size_t i = 0; i < plan->job.axis_count; i++)
-        if (add_swept(l, &plan->job.axes[i]))
+    add_dimension(l, "point", g->points);
+    for (size_t i = 0; i < job->axis_count; i++)
+        if (add_swept(l, &job->axes[i]))
             return l->err->status;
-    for (int axis = 0; axis < plan->axis_count; axis++)
+    for (int axis = 0; axis < g->axis_count; axis++)
         if (add_axis(l, axis))
             return l->err->status;
-    add_progress(l);
-    for (int array = 0; array < plan->array_count; array++)
-        add_array(l, array);
+    add_geometry(l);
+    add_dimension(l, "progress/unit", ss_geometry_units(g));
+    add_dimension(l, "progress/byte", g->first_partial[g->points]);
+    add_dimension(l, "progress/run", 1);
+    add_parts(l, false);
+    add_parts(l, true);
     return SS_OK;
 }
 
@@ -242,43 +234,36 @@ ss_status ss_layout_bytes(const ss_plan *plan, double *bytes, ss_error *err)
     return status;
 }
 
-static char *print_job(const ss_job *job)
+static ss_status create(layout *l, const char *path, const ss_origin *origin)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (out) {
-        ss_job_print(out, job);
-        fclose(out);
-    }
-    return text;
-}
-
-static ss_status create(layout *l, const char *job_text, const char *device_kind)
-{
-    const ss_attribute attributes[] = {
-        {"workload", l->plan->workload->name}, {"job", job_text},       {"swept", l->swept},
-        {"sigsweep_version", SS_VERSION},      {"device", device_kind}, {0}};
+    const char *constants = ss_constants_list(l->datasets, l->count, &l->pool, l->err);
+    const ss_attribute attributes[] = {{"workload", l->plan->workload->name},
+                                       {"job", origin->job},
+                                       {"swept", l->swept},
+                                       {"sigsweep_version", SS_VERSION},
+                                       {"device", origin->device},
+                                       {"progress/build", ss_build_id},
+                                       {"progress/inputs", origin->inputs},
+                                       {SS_CONSTANTS, constants},
+                                       {0}};
     const ss_result_spec spec = {l->datasets, l->count, attributes};
-    uint64_t *offsets = ss_pool_take(&l->pool, l->count, sizeof *offsets, l->err);
-    if (!offsets || ss_result_create(l->plan->output, &spec, offsets, l->err))
-        return l->err->status;
-    for (size_t i = 0; i < l->count; i++)
-        if (l->destinations[i])
-            *l->destinations[i] = offsets[i];
-    return SS_OK;
+    return constants ? ss_result_create(path, &spec, l->err) : l->err->status;
 }
 
-ss_status ss_layout_create(const ss_plan *plan, const char *device_kind, ss_offsets *offsets,
+ss_status ss_layout_create(const ss_plan *plan, const char *path, const ss_origin *origin,
                            ss_error *err)
 {
     layout l = {.plan = plan, .err = err};
-    char *job_text = print_job(&plan->job);
-    ss_status status = job_text ? build(&l) : ss_out_of_memory(err, BUFSIZ);
-    if (status == SS_OK)
-        status = create(&l, job_text, device_kind);
-    *offsets = l.offsets;
-    free(job_text);
+    const bool failed = build(&l) || create(&l, path, origin);
     ss_pool_free(&l.pool);
-    return status;
+    return failed ? err->status : SS_OK;
+}
+
+ss_status ss_layout_restore(const ss_plan *plan, const ss_result *result, const ss_file *file,
+                            ss_error *err)
+{
+    layout l = {.plan = plan, .err = err};
+    const bool failed = build(&l) || ss_constants_restore(l.datasets, l.count, result, file, err);
+    ss_pool_free(&l.pool);
+    return failed ? err->status : SS_OK;
 }

@@ -1,5 +1,8 @@
 #include "app/commands.h"
 
+#include "app/origin.h"
+#include "app/run/halt.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,10 +19,13 @@ static ss_status dispatch(const ss_ranks *ranks, const ss_options *options, ss_e
         return ss_command_plan(options, err);
     case SS_COMMAND_SHOW:
         return ss_command_show(options, err);
+    case SS_COMMAND_VERIFY:
+        return ss_command_verify(options, err);
     case SS_COMMAND_HELP:
         return ss_command_help(options, err);
     default:
-        printf("sigsweep %s (%s)\n", SS_VERSION, SS_WITH_CUDA ? "CUDA and CPU" : "CPU only");
+        printf("sigsweep %s (%s), build %s\n", SS_VERSION,
+               SS_WITH_CUDA ? "CUDA and CPU" : "CPU only", ss_build_id);
         return SS_OK;
     }
 }
@@ -27,11 +33,13 @@ static ss_status dispatch(const ss_ranks *ranks, const ss_options *options, ss_e
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit then shows as an error that we can name */
-    const ss_ranks ranks = ss_ranks_start();
     ss_pool pool = {0};
     ss_options options;
     ss_error err;
     ss_status status = ss_options_parse(&options, &pool, argc, argv, &err);
+    if (status == SS_OK && options.command == SS_COMMAND_RUN)
+        ss_halt_watch(options.time_limit_s); /* before MPI starts, which can take a while */
+    const ss_ranks ranks = ss_ranks_start();
     if (status == SS_OK)
         status = dispatch(&ranks, &options, &err);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == SS_OK)

@@ -3,9 +3,10 @@
 #include "core/text.h"
 
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { SET = 256, DEVICE, OVERWRITE, SINGLE_WRITER, QUIET, CSV, JSON, JOB, MARKDOWN };
+enum { SET = 256, DEVICE, OVERWRITE, TIME_LIMIT, SINGLE_WRITER, QUIET, CSV, JSON, JOB, MARKDOWN };
 
 #define FLAG(name, code) {name, no_argument, NULL, code}
 #define VALUE(name, code) {name, required_argument, NULL, code}
@@ -14,6 +15,7 @@ static const struct option run_flags[] = {VALUE("output", 'o'),
                                           VALUE("set", SET),
                                           VALUE("device", DEVICE),
                                           FLAG("overwrite", OVERWRITE),
+                                          VALUE("time-limit", TIME_LIMIT),
                                           FLAG("single-writer", SINGLE_WRITER),
                                           FLAG("quiet", QUIET),
                                           FLAG("help", 'h'),
@@ -21,6 +23,7 @@ static const struct option run_flags[] = {VALUE("output", 'o'),
 static const struct option plan_flags[] = {VALUE("set", SET), FLAG("help", 'h'), {0}};
 static const struct option show_flags[] = {
     FLAG("csv", CSV), FLAG("json", JSON), FLAG("job", JOB), FLAG("help", 'h'), {0}};
+static const struct option no_flags[] = {FLAG("help", 'h'), {0}};
 static const struct option help_flags[] = {FLAG("markdown", MARKDOWN), FLAG("help", 'h'), {0}};
 
 typedef struct {
@@ -34,10 +37,11 @@ typedef struct {
 static const command commands[] = {{"run", SS_COMMAND_RUN, "-:ho:", run_flags, "a job file"},
                                    {"plan", SS_COMMAND_PLAN, "-:h", plan_flags, "a job file"},
                                    {"show", SS_COMMAND_SHOW, "-:h", show_flags, "a result file"},
+                                   {"verify", SS_COMMAND_VERIFY, "-:h", no_flags, "a result file"},
                                    {"help", SS_COMMAND_HELP, "-:h", help_flags, NULL},
                                    {"--help", SS_COMMAND_HELP, "-:h", help_flags, NULL},
                                    {"-h", SS_COMMAND_HELP, "-:h", help_flags, NULL},
-                                   {"--version", SS_COMMAND_VERSION, "-:h", help_flags + 1, NULL}};
+                                   {"--version", SS_COMMAND_VERSION, "-:h", no_flags, NULL}};
 
 static ss_status choose_device(ss_options *options, const char *name, ss_error *err)
 {
@@ -49,6 +53,15 @@ static ss_status choose_device(ss_options *options, const char *name, ss_error *
             return SS_OK;
         }
     return ss_refuse(err, "--device takes auto, gpu or cpu, not \"%s\"", name);
+}
+
+static ss_status set_time_limit(ss_options *options, const char *word, ss_error *err)
+{
+    char *end;
+    options->time_limit_s = strtod(word, &end);
+    if (*end || !(options->time_limit_s > 0))
+        return ss_refuse(err, "--time-limit takes a number of seconds above 0, not \"%s\"", word);
+    return SS_OK;
 }
 
 static ss_status choose_form(ss_options *options, ss_form form, ss_error *err)
@@ -84,6 +97,8 @@ static ss_status take_flag(ss_options *options, int code, ss_error *err)
         return SS_OK;
     case DEVICE:
         return choose_device(options, optarg, err);
+    case TIME_LIMIT:
+        return set_time_limit(options, optarg, err);
     case CSV:
     case JSON:
     case JOB:
@@ -131,6 +146,6 @@ ss_status ss_options_parse(ss_options *options, ss_pool *pool, int argc, char **
             options->command = c->command;
             return read_flags(options, c, argc - 1, argv + 1, err);
         }
-    return ss_refuse(err, "unknown command \"%s\"; the commands are run, plan, show and help",
-                     argv[1]);
+    return ss_refuse(
+        err, "unknown command \"%s\"; the commands are run, plan, show, verify and help", argv[1]);
 }

@@ -7,6 +7,7 @@ typedef enum {
     SS_COMMAND_RUN,
     SS_COMMAND_PLAN,
     SS_COMMAND_SHOW,
+    SS_COMMAND_VERIFY,
     SS_COMMAND_HELP,
     SS_COMMAND_VERSION
 } ss_command;
@@ -21,6 +22,7 @@ typedef struct {
     size_t override_count;
     ss_device_wish device;
     ss_form form;
+    double time_limit_s; /* 0 for none */
     bool overwrite, single_writer, quiet;
 } ss_options;
 

@@ -28,15 +28,15 @@ static void print_plan(const ss_plan *plan, double output_bytes)
     for (size_t i = 0; i < plan->job.axis_count; i++)
         print_axis(&plan->job.axes[i]);
     fputs("largest point    ", stdout);
-    for (int axis = 0; axis < plan->axis_count; axis++)
-        printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->largest.axes[axis],
+    for (int axis = 0; axis < plan->geometry.axis_count; axis++)
+        printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->geometry.extents[axis],
                plan->workload->axes[axis]);
-    printf("\nunits            %" PRIu64 "\n", ss_plan_units(plan));
+    printf("\nunits            %" PRIu64 "\n", ss_geometry_units(&plan->geometry));
     printf("output           %s, %s%s\n", plan->output, ss_format_bytes(output_bytes).text,
            ss_file_exists(plan->output) ? " (exists already)" : "");
     printf("memory per rank  about %s on a CPU, or %s on a GPU\n",
-           ss_format_bytes(plan->largest.memory_bytes[0]).text,
-           ss_format_bytes(plan->largest.memory_bytes[1]).text);
+           ss_format_bytes(plan->memory_bytes[0]).text,
+           ss_format_bytes(plan->memory_bytes[1]).text);
 }
 
 ss_status ss_command_plan(const ss_options *options, ss_error *err)

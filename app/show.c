@@ -58,5 +58,5 @@ ss_status ss_command_show(const ss_options *options, ss_error *err)
     ss_table table = {0};
     const bool failed = ss_table_open(&table, options->subject, err) || print(&table, options, err);
     ss_table_close(&table);
-    return failed ? err->status : SS_OK;
+    return failed ? (err->status = SS_REFUSED) : SS_OK; /* here a damaged file is bad input */
 }

@@ -74,13 +74,10 @@ ss_status ss_table_seek(ss_table *table, uint64_t row, ss_error *err)
 ss_status ss_table_open(ss_table *table, const char *path, ss_error *err)
 {
     table->result = ss_result_open(path, err);
-    const char *name = table->result ? ss_result_text(table->result, "workload", err) : NULL;
-    const char *swept = name ? ss_result_text(table->result, "swept", err) : NULL;
+    table->workload = table->result ? ss_workload_of_result(table->result, path, err) : NULL;
+    const char *swept = table->workload ? ss_result_text(table->result, "swept", err) : NULL;
     if (!swept)
         return err->status;
-    table->workload = ss_workload_named(name);
-    if (!table->workload)
-        return ss_refuse(err, "%s: this sigsweep has no workload \"%.40s\"", path, name);
     table->point_rows = 1;
     return list_columns(table, swept, err) ? err->status : ss_table_seek(table, 0, err);
 }

@@ -8,13 +8,13 @@ size_t ss_type_size(ss_type type)
     return sizes[type];
 }
 
-ss_box ss_box_in_grid(int rank, const int64_t *lengths, const int64_t *steps, uint64_t number)
+ss_box ss_box_in_grid(int rank, const uint64_t *lengths, const uint64_t *steps, uint64_t number)
 {
     ss_box box = {.rank = rank};
     for (int axis = rank - 1; axis >= 0; axis--) {
-        const uint64_t along = ss_ceil_div(lengths[axis], steps[axis]);
+        const uint64_t along = (lengths[axis] - 1) / steps[axis] + 1;
         box.start[axis] = number % along * steps[axis];
-        box.count[axis] = ss_min(steps[axis], lengths[axis] - (int64_t)box.start[axis]);
+        box.count[axis] = ss_min(steps[axis], lengths[axis] - box.start[axis]);
         number /= along;
     }
     return box;

@@ -42,11 +42,11 @@ typedef struct {
 /* A rectangular part of an array, whose items are counted in row-major order. */
 typedef struct {
     int rank;
-    uint64_t start[SS_MAX_RANK], count[SS_MAX_RANK];
+    uint64_t start[SS_MAX_AXES], count[SS_MAX_AXES];
 } ss_box;
 
 /* An array of these lengths is cut into boxes of `steps`, the last axis fastest: box `number`. */
-ss_box ss_box_in_grid(int rank, const int64_t *lengths, const int64_t *steps, uint64_t number);
+ss_box ss_box_in_grid(int rank, const uint64_t *lengths, const uint64_t *steps, uint64_t number);
 
 uint64_t ss_box_items(const ss_box *box);
 

@@ -10,10 +10,14 @@ typedef struct ss_device ss_device;
 /* Work runs in the order in which it is asked for. Only `download` is sure to wait for it. */
 struct ss_device {
     bool is_gpu;
-    char kind[160];  /* devices of one kind give the same bits */
-    char detail[64]; /* what does not change the bits, such as the number of threads */
+    char kind[160];         /* devices of one kind give the same bits */
+    char detail[64];        /* what does not change the bits, such as the number of threads */
+    unsigned char uuid[16]; /* of a GPU */
     void *(*allocate)(ss_device *device, size_t bytes, ss_error *err);
     void (*release)(void *memory);
+    /* Host memory that the device can copy to at full speed. */
+    void *(*allocate_host)(ss_device *device, size_t bytes, ss_error *err);
+    void (*release_host)(void *memory);
     ss_status (*upload)(ss_device *device, void *to, const void *from, size_t bytes, ss_error *err);
     ss_status (*download)(ss_device *device, void *to, const void *from, size_t bytes,
                           ss_error *err);

@@ -29,6 +29,15 @@ ss_status ss_refuse(ss_error *err, const char *format, ...)
     return SS_REFUSED;
 }
 
+ss_status ss_stop(ss_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    describe(err, SS_INCOMPLETE, format, arguments);
+    va_end(arguments);
+    return SS_INCOMPLETE;
+}
+
 ss_status ss_refuse_parameter(ss_error *err, const char *name, const char *format, ...)
 {
     va_list arguments;

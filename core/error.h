@@ -8,8 +8,9 @@ SS_BEGIN_C
 /* The values are the program's exit codes. SS_OK is 0, so steps chain with ||. */
 typedef enum {
     SS_OK = 0,
-    SS_FAILED = 1, /* the device, the disk, or data that shows its fault only when it is read */
-    SS_REFUSED = 2 /* bad usage or input */
+    SS_FAILED = 1,     /* the device, the disk, or data that shows its fault only when it is read */
+    SS_REFUSED = 2,    /* bad usage or input */
+    SS_INCOMPLETE = 75 /* nothing is wrong, but there is more to do */
 } ss_status;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
 /* Each fills `err` and returns its status. */
 SS_PRINTF(2) ss_status ss_fail(ss_error *err, const char *format, ...);
 SS_PRINTF(2) ss_status ss_refuse(ss_error *err, const char *format, ...);
+SS_PRINTF(2) ss_status ss_stop(ss_error *err, const char *format, ...);
 SS_PRINTF(3)
 ss_status ss_refuse_parameter(ss_error *err, const char *name, const char *format, ...);
 ss_status ss_out_of_memory(ss_error *err, size_t bytes);

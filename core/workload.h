@@ -5,12 +5,14 @@
 #include "core/device.h"
 #include "core/params.h"
 
-/* What one point of a sweep comes to. It follows from the parameters alone. */
+/* What one point of a sweep comes to. It follows from the parameters alone. Its units are the boxes
+ * that `steps` cut its axes into, the last axis fastest. An array of slabs has every axis that is
+ * cut, and a unit writes the part of it that lies in its box. */
 typedef struct {
-    uint64_t axes[SS_MAX_AXES]; /* lengths */
+    uint64_t axes[SS_MAX_AXES];  /* lengths */
+    uint64_t steps[SS_MAX_AXES]; /* 0 for an axis that is not cut */
     bool omitted[SS_MAX_ARRAYS];
-    ss_type chosen_type; /* of the arrays that are declared SS_CHOSEN */
-    uint64_t units;
+    ss_type chosen_type;    /* of the arrays that are declared SS_CHOSEN */
     size_t partial_bytes;   /* of each unit's result for the finish; a multiple of 8 */
     double memory_bytes[2]; /* per rank: [0] on a CPU, [1] on a GPU */
 } ss_shape;
@@ -21,6 +23,15 @@ typedef struct ss_sink {
     ss_status (*write)(struct ss_sink *sink, int array, const void *items, uint64_t count,
                        ss_error *err);
 } ss_sink;
+
+/* A file that a point reads. */
+typedef struct {
+    const char *path;
+    const char *metadata_path; /* of the file that says what it holds; NULL if none does */
+    uint64_t metadata_hash;
+} ss_input;
+
+enum { SS_MAX_INPUTS = 4 };
 
 typedef struct {
     const char *name, *summary;
@@ -39,16 +50,15 @@ typedef struct {
      * next call. */
     ss_status (*select)(void *state, const void *params, uint64_t seed, ss_shape *shape,
                         ss_error *err);
-    /* Whether the point reads this file, which then must not become the output. NULL if the
-     * workload reads none; likewise `fill_scale` if it has no scale. */
-    bool (*reads)(const void *state, const char *path);
+    /* Lists the point's inputs and returns their number. NULL if the workload never has any;
+     * likewise `fill_scale` if it has no scale. */
+    int (*inputs)(const void *state, ss_input inputs[SS_MAX_INPUTS]);
     void (*fill_scale)(const void *state, int array, void *labels);
-    ss_box (*slab)(const void *state, uint64_t unit, int array);
 
     /* Neither may depend on what the state has done before. `partial` and `summaries` come zeroed,
      * the latter by array and NULL for one that is no summary or is omitted. `partials` are those
      * of all the point's units, in order. */
-    ss_status (*run_unit)(void *state, ss_device *device, uint64_t unit, void *partial,
+    ss_status (*run_unit)(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err);
     ss_status (*finish)(void *state, ss_device *device, const void *partials,
                         void *const *summaries, ss_error *err);

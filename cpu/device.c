@@ -76,6 +76,8 @@ ss_device *ss_cpu_open(int threads, ss_error *err)
         return NULL;
     *cpu = (ss_cpu){.base = {.allocate = allocate,
                              .release = free,
+                             .allocate_host = allocate,
+                             .release_host = free,
                              .upload = copy,
                              .download = copy,
                              .close = close_device},

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <cufft.h>
 
 static void *allocate(ss_device *, size_t bytes, ss_error *err)
@@ -22,6 +23,17 @@ static void *allocate(ss_device *, size_t bytes, ss_error *err)
 static void release(void *memory)
 {
     cudaFree(memory);
+}
+
+static void *allocate_pinned(ss_device *, size_t bytes, ss_error *err)
+{
+    void *memory = nullptr;
+    return ss_cuda(cudaMallocHost(&memory, bytes), "pin host memory", err) ? nullptr : memory;
+}
+
+static void release_pinned(void *memory)
+{
+    cudaFreeHost(memory);
 }
 
 static ss_status copy_and_wait(ss_device *device, void *to, const void *from, size_t bytes,
@@ -63,7 +75,18 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
     }
     gpu->stream = stream;
     ss_device *device = &gpu->base;
-    *device = {true, "", "", allocate, release, copy_and_wait, copy_and_wait, close_device};
+    *device = {true,
+               "",
+               "",
+               {},
+               allocate,
+               release,
+               allocate_pinned,
+               release_pinned,
+               copy_and_wait,
+               copy_and_wait,
+               close_device};
+    memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
     int fft_version = 0;
     cufftGetVersion(&fft_version);
     snprintf(device->kind, sizeof device->kind, "gpu: %.100s, cuFFT %d.%d.%d", properties.name,

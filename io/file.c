@@ -64,9 +64,19 @@ ss_status ss_file_write(const ss_file *file, uint64_t offset, const void *data, 
 
 ss_status ss_file_sync(const ss_file *file, ss_error *err)
 {
-    if (fdatasync(file->descriptor) != 0)
+    if (TEMP_FAILURE_RETRY(fdatasync(file->descriptor)) != 0)
         return ss_fail(err, "%s: cannot write: %s", file->path, strerror(errno));
     return SS_OK;
+}
+
+void ss_file_flush(const ss_file *file, uint64_t offset, size_t bytes)
+{
+    sync_file_range(file->descriptor, (off_t)offset, (off_t)bytes, SYNC_FILE_RANGE_WRITE);
+}
+
+void ss_file_forget(const ss_file *file)
+{
+    posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void ss_file_close(ss_file *file)

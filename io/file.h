@@ -19,6 +19,13 @@ ss_status ss_file_write(const ss_file *file, uint64_t offset, const void *data, 
 
 /* Waits until what was written is on the disk. Delayed write errors show here. */
 ss_status ss_file_sync(const ss_file *file, ss_error *err);
+
+/* Sets the disk to work on what was written there, without waiting for it. */
+void ss_file_flush(const ss_file *file, uint64_t offset, size_t bytes);
+
+/* Drops the file from this node's cache, so that reading it tests the disk. */
+void ss_file_forget(const ss_file *file);
+
 void ss_file_close(ss_file *file);
 
 /* A whole file, or a pipe, with a NUL after its last byte. More than `limit` bytes are refused. */

@@ -1,128 +1,230 @@
 #include "app/run/coordinator.h"
 
+#include "app/run/clock.h"
+#include "app/run/halt.h"
+
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { BODY_BYTES = 16 << 20 }; /* a report passes this only for a single unit or point */
+/* ---- The mark: every unit below it is done, and on the disk with its point's summaries ---- */
 
-ss_status ss_coordinator_start(ss_coordinator *c, const ss_plan *plan, const ss_offsets *offsets,
-                               const ss_file *file, int ranks, bool quiet, ss_error *err)
+static ss_status put_mark(ss_coordinator *c, uint64_t mark, ss_error *err)
 {
-    *c = (ss_coordinator){.lock = PTHREAD_MUTEX_INITIALIZER,
-                          .plan = plan,
-                          .offsets = offsets,
-                          .file = file,
-                          .ranks = ranks,
-                          .units_done = calloc(plan->job.points, sizeof *c->units_done),
-                          .progress = ss_progress_start(ss_plan_units(plan), quiet)};
-    return c->units_done ? SS_OK : ss_out_of_memory(err, plan->job.points * sizeof *c->units_done);
+    const ss_ledger *ledger = c->ledger;
+    const double seconds = c->before.seconds + ss_clock() - c->progress.start_s;
+    mark = ss_min(mark, ss_geometry_units(ledger->geometry));
+    if (c->changed &&
+        ss_file_write(&ledger->file, ledger->offsets[SS_SECONDS], &seconds, sizeof seconds, err))
+        return err->status;
+    return ss_file_write(&ledger->file, ledger->offsets[SS_SYNCED], &mark, sizeof mark, err);
 }
 
-/* After one failure nothing more is written, so no mark can stand for data that was lost. */
-static void put(ss_coordinator *c, uint64_t offset, const void *data, size_t bytes)
+static uint64_t lowest_unsettled(const ss_coordinator *c)
 {
-    if (c->fault.status == SS_OK)
-        c->stopping |= ss_file_write(c->file, offset, data, bytes, &c->fault) != SS_OK;
+    uint64_t lowest = ss_backlog_lowest(&c->backlog);
+    for (const ss_rank_entry *rank = c->ranks; rank < c->ranks + c->rank_count; rank++) {
+        const ss_task *task = &rank->order.task;
+        lowest = ss_min(lowest, rank->unsynced_from);
+        if (task->units)
+            lowest =
+                ss_min(lowest, task->first_unit +
+                                   (rank->order.kind == SS_ORDER_FINISH ? task->units - 1 : 0));
+    }
+    return lowest;
 }
 
-/* Marks (checksums and `finished`) follow what they stand for. */
-static void record(ss_coordinator *c, const ss_task *task, const unsigned char *body)
+/* Not while rechecking, so that a sound file is left untouched. */
+static ss_status advance_mark(ss_coordinator *c)
 {
-    const ss_plan *plan = c->plan;
-    const ss_body_map map = ss_body_map_of(plan, task);
-    put(c, c->offsets->partials + ss_plan_partial_of(plan, task->first_unit), body + map.partials,
-        map.partial_bytes);
-    put(c, c->offsets->checksums + task->first_unit * sizeof(uint64_t), body + map.checksums,
-        task->units * sizeof(uint64_t));
-    for (int array = 0; array < plan->array_count; array++)
-        if (ss_plan_has(plan, array, SS_ARRAY_SUMMARY)) {
-            const uint64_t bytes = ss_plan_point_bytes(plan, array);
-            put(c, c->offsets->arrays[array] + task->first_point * bytes,
-                body + map.summaries[array], task->points * bytes);
-        }
-    unsigned char marks[1024];
-    memset(marks, 1, sizeof marks);
-    for (uint64_t done = 0; done < task->points; done += sizeof marks)
-        put(c, c->offsets->finished + task->first_point + done, marks,
-            ss_min(sizeof marks, task->points - done));
-    ss_progress_add(&c->progress, task->units);
+    const bool was_running = c->syncer.running;
+    if (c->rechecks)
+        return SS_OK;
+    if (ss_syncer_collect(&c->syncer, false, &c->fault) ||
+        (was_running && !c->syncer.running && put_mark(c, c->syncing, &c->fault)))
+        return c->fault.status;
+    if (ss_syncer_begin_if_due(&c->syncer))
+        c->syncing = lowest_unsettled(c);
+    return SS_OK;
 }
 
-/* The rank that completes a split point finishes it, as it has that point's inputs loaded. */
-static ss_task finish_if_complete(ss_coordinator *c, const ss_task *done, ss_bytes *partials)
+/* ---- Reports and orders ---- */
+
+static bool is_divisible(const ss_order *order)
 {
-    const ss_plan *plan = c->plan;
-    const size_t point = ss_plan_point_of(plan, done->first_unit);
-    if (done->points > 0)
-        return (ss_task){0};
-    c->units_done[point] += done->units;
-    if (done->units == 0 ||
-        c->units_done[point] < plan->first_unit[point + 1] - plan->first_unit[point])
-        return (ss_task){0};
-    const uint64_t *bytes = plan->first_partial + point;
-    c->stopping = ss_bytes_resize(partials, bytes[1] - bytes[0], &c->fault) ||
-                  ss_file_read(c->file, c->offsets->partials + bytes[0], partials->data,
-                               partials->size, &c->fault);
-    return (ss_task){.first_point = point, .points = !c->stopping};
+    return order->kind == SS_ORDER_WORK && order->task.units > 1;
 }
 
-/* Whole points if that many units hold any; else units up to the end of their point. */
-static ss_task run_of(const ss_plan *plan, uint64_t first, uint64_t units)
+static ss_status record(ss_coordinator *c, const ss_task *task, const ss_task *done,
+                        const ss_report *report, ss_records *records)
 {
-    const size_t point = ss_plan_point_of(plan, first);
-    const uint64_t end = first + units, point_end = plan->first_unit[point + 1];
-    if (first > plan->first_unit[point] || end < point_end)
-        return (ss_task){.first_unit = first, .units = ss_min(end, point_end) - first};
-    const size_t after =
-        end == ss_plan_units(plan) ? plan->job.points : ss_plan_point_of(plan, end);
-    return (ss_task){first, plan->first_unit[after] - first, point, after - point};
+    c->points_left -= done->points;
+    c->mended += report->mended;
+    c->changed |= report->changed;
+    c->syncer.bytes += report->slab_bytes + records->bytes.size;
+    ss_progress_add(&c->progress, done->units);
+    if (!report->changed)
+        return SS_OK;
+    if (ss_records_arrange(records, c->ledger->geometry, task, &c->fault))
+        return c->fault.status;
+    return ss_ledger_write(c->ledger, records, done, &c->fault);
 }
 
-/* Runs shrink towards the end, so that the ranks finish together. */
-static ss_task next_run(ss_coordinator *c, uint64_t wanted_units)
+/* Counts the units after the last whole point. The rank that completes a split point finishes it,
+ * as it has that point's inputs loaded. */
+static ss_order finish_if_complete(ss_coordinator *c, const ss_task *done)
 {
-    const int64_t left = (int64_t)(ss_plan_units(c->plan) - c->next_unit);
-    if (left == 0)
-        return (ss_task){0};
-    const int64_t share = ss_ceil_div(left, 2L * c->ranks - 1);
-    ss_task task = run_of(c->plan, c->next_unit, ss_min(share, (int64_t)wanted_units));
-    while (task.units > 1 && ss_body_map_of(c->plan, &task).size > BODY_BYTES)
-        task = run_of(c->plan, c->next_unit, task.units / 2);
-    c->next_unit += task.units;
-    return task;
+    const ss_geometry *g = c->ledger->geometry;
+    const size_t point = done->first_point + done->points;
+    const uint64_t loose =
+        done->first_unit + done->units - ss_max(done->first_unit, g->first_unit[point]);
+    if (loose == 0)
+        return (ss_order){SS_ORDER_END};
+    const ss_task whole = ss_task_of_point(g, point);
+    c->units_done[point] += loose;
+    return c->units_done[point] == whole.units ? (ss_order){SS_ORDER_FINISH, whole}
+                                               : (ss_order){SS_ORDER_END};
 }
 
-ss_task ss_coordinator_exchange(ss_coordinator *c, const ss_report *report, const ss_bytes *body,
-                                ss_bytes *partials)
+static ss_order take_report(ss_coordinator *c, const ss_order *order, const ss_report *report,
+                            ss_records *records)
+{
+    const ss_task *task = &order->task;
+    const ss_task done = {task->first_unit, report->units, task->first_point, report->points};
+    if (task->units == 0)
+        return (ss_order){SS_ORDER_END};
+    c->failed = record(c, task, &done, report, records) != SS_OK;
+    if (c->failed || order->kind == SS_ORDER_FINISH)
+        return (ss_order){SS_ORDER_END};
+    c->failed = ss_backlog_add(&c->backlog, done.first_unit + done.units, task->units - done.units,
+                               &c->fault);
+    return finish_if_complete(c, &done);
+}
+
+/* Tasks shrink towards the end, so that the ranks finish together. */
+static ss_order next_work(ss_coordinator *c, uint64_t wanted_units)
+{
+    if (c->backlog.units == 0)
+        return (ss_order){.kind = c->divisible ? SS_ORDER_WAIT : SS_ORDER_END};
+    const uint64_t share = ss_ceil_div(c->backlog.units, 2L * c->rank_count - 1);
+    return (ss_order){SS_ORDER_WORK, ss_backlog_take(&c->backlog, c->ledger->geometry,
+                                                     ss_min(share, wanted_units))};
+}
+
+static ss_status read_records(ss_coordinator *c, const ss_order *order, ss_records *records)
+{
+    const bool recorded =
+        order->kind == SS_ORDER_FINISH ||
+        (order->kind == SS_ORDER_WORK && order->task.first_unit < c->before.recorded_end);
+    return recorded ? ss_ledger_read(c->ledger, &order->task, records, &c->fault) : SS_OK;
+}
+
+/* After a failure to write nothing more is recorded, so no mark stands for data that was lost.
+ * After a rank's failure the others' reports still are. */
+static ss_order next_order(ss_coordinator *c, const ss_order *last, const ss_report *report,
+                           ss_records *records)
+{
+    const bool failed = c->failed || report->failed;
+    ss_order order = {SS_ORDER_END};
+    if (!report->failed && c->fault.status == SS_OK)
+        order = take_report(c, last, report, records);
+    c->failed |= failed;
+    records->bytes.size = 0;
+    if (order.kind == SS_ORDER_END && !c->halt && !c->failed)
+        order = next_work(c, report->wanted_units);
+    c->failed = c->failed || read_records(c, &order, records);
+    return c->failed ? (ss_order){SS_ORDER_END} : order;
+}
+
+ss_order ss_coordinator_exchange(ss_coordinator *c, int rank, const ss_report *report,
+                                 ss_records *records)
 {
     pthread_mutex_lock(&c->lock);
-    ss_task task = {0};
-    partials->size = 0;
-    c->stopping |= report->failed;
-    if (!report->failed && !ss_task_is_empty(&report->task))
-        record(c, &report->task, body->data);
-    if (!c->stopping)
-        task = finish_if_complete(c, &report->task, partials);
-    if (!c->stopping && ss_task_is_empty(&task))
-        task = next_run(c, report->wanted_units);
+    ss_rank_entry *entry = &c->ranks[rank];
+    c->halt = c->halt ? c->halt : report->halt;
+    c->divisible -= is_divisible(&entry->order);
+    const ss_order order = next_order(c, &entry->order, report, records);
+    c->divisible += is_divisible(&order);
+    *entry = (ss_rank_entry){order, report->unsynced_from};
+    c->failed = c->failed || advance_mark(c);
     pthread_mutex_unlock(&c->lock);
-    return task;
+    return order;
 }
 
 void ss_coordinator_write(ss_coordinator *c, uint64_t offset, const ss_bytes *data)
 {
     pthread_mutex_lock(&c->lock);
-    put(c, offset, data->data, data->size);
+    if (c->fault.status == SS_OK)
+        c->failed |= ss_file_write(&c->ledger->file, offset, data->data, data->size, &c->fault);
     pthread_mutex_unlock(&c->lock);
 }
 
-ss_status ss_coordinator_end(ss_coordinator *c, ss_error *err)
+/* ---- A pass ---- */
+
+static ss_status start_at(ss_coordinator *c, uint64_t first, bool quiet, ss_error *err)
 {
-    const double seconds = ss_clock() - c->progress.start_s;
-    put(c, c->offsets->seconds, &seconds, sizeof seconds);
-    ss_progress_end(&c->progress, !c->stopping);
-    free(c->units_done);
-    if (c->fault.status != SS_OK)
+    const ss_geometry *g = c->ledger->geometry;
+    const size_t point = ss_geometry_point_of(g, first);
+    c->units_done[point] = first - g->first_unit[point];
+    c->points_left = g->points - point;
+    c->progress = ss_progress_start(ss_geometry_units(g), first, quiet);
+    if (first < c->before.synced && !c->rechecks &&
+        (put_mark(c, first, err) || ss_file_sync(&c->ledger->file, err)))
+        return err->status;
+    return ss_backlog_add(&c->backlog, first, ss_geometry_units(g) - first, err);
+}
+
+ss_status ss_coordinator_start(ss_coordinator *c, const ss_ledger *ledger, int ranks, bool quiet,
+                               ss_error *err)
+{
+    const ss_geometry *g = ledger->geometry;
+    *c = (ss_coordinator){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .ledger = ledger,
+                          .rank_count = ranks,
+                          .ranks = ss_zeroed(ranks * sizeof *c->ranks, err),
+                          .units_done = ss_zeroed(g->points * sizeof *c->units_done, err),
+                          .syncer = ss_syncer_for(&ledger->file, SS_SYNC_BYTES)};
+    if (!c->ranks || !c->units_done || ss_ledger_survey(ledger, &c->before, err))
+        return err->status;
+    for (int rank = 0; rank < ranks; rank++)
+        c->ranks[rank].unsynced_from = SS_NO_UNIT;
+    const uint64_t first = ss_min(c->before.synced, c->before.first_pending);
+    c->rechecks = first == ss_geometry_units(g);
+    return start_at(c, c->rechecks ? 0 : first, quiet, err);
+}
+
+static ss_status settle(ss_coordinator *c, ss_error *err)
+{
+    const ss_file *file = &c->ledger->file;
+    const uint64_t mark = ss_backlog_lowest(&c->backlog);
+    if (c->rechecks && !c->changed && mark == SS_NO_UNIT)
+        return SS_OK;
+    return ss_file_sync(file, err) || put_mark(c, mark, err) || ss_file_sync(file, err)
+               ? err->status
+               : SS_OK;
+}
+
+ss_status ss_coordinator_end(ss_coordinator *c, ss_status status, ss_error *err)
+{
+    ss_error late;
+    if (ss_syncer_collect(&c->syncer, true, &late) && c->fault.status == SS_OK)
+        c->fault = late;
+    if (c->fault.status != SS_OK) {
         *err = c->fault;
-    return c->fault.status;
+        status = err->status;
+    }
+    if (status == SS_OK)
+        status = settle(c, err);
+    ss_progress_end(&c->progress, status == SS_OK && c->points_left == 0);
+    if (status != SS_OK || c->points_left == 0)
+        return status;
+    return ss_stop(
+        err, "stopped by %s after %" PRIu64 " of %" PRIu64 " units; the same command carries on",
+        ss_halt_name(c->halt), c->progress.done, c->progress.total);
+}
+
+void ss_coordinator_free(ss_coordinator *c)
+{
+    free(c->ranks);
+    free(c->units_done);
+    ss_bytes_free(&c->backlog.runs);
 }

@@ -1,36 +1,51 @@
-/* Rank 0's books: it hands out tasks, and records in the file what comes back. */
+/* Rank 0's books for one pass through the units: it hands out orders, records in the file what
+ * comes back, and keeps the mark below which all is on the disk. */
 #pragma once
 
-#include "app/layout.h"
+#include "app/ledger/ledger.h"
+#include "app/run/backlog.h"
 #include "app/run/progress.h"
-#include "app/run/task.h"
-#include "io/file.h"
+#include "app/run/syncer.h"
 
-#include <pthread.h>
+typedef struct {
+    ss_order order; /* that it has in hand */
+    uint64_t unsynced_from;
+} ss_rank_entry;
 
-/* Its functions may be called from several threads. */
+/* ss_coordinator_exchange and ss_coordinator_write may be called from several threads. */
 typedef struct {
     pthread_mutex_t lock;
-    const ss_plan *plan; /* only its numbering, which never changes, is used */
-    const ss_offsets *offsets;
-    const ss_file *file;
-    int ranks;
-    uint64_t next_unit;
+    const ss_ledger *ledger;
+    ss_survey before;
+    bool rechecks; /* the file was complete, so the pass re-reads all of it */
+    int rank_count;
+    ss_rank_entry *ranks;
+    int divisible; /* orders in hand of which a part could come back */
+    ss_backlog backlog;
     uint64_t *units_done; /* [point], for points that are split between tasks */
+    uint64_t points_left, mended;
+    bool changed;
+    ss_syncer syncer;
+    uint64_t syncing; /* the mark that the sync under way will vouch for */
     ss_progress progress;
-    bool stopping;
+    int halt;
+    bool failed;
     ss_error fault; /* its own; ranks keep theirs */
 } ss_coordinator;
 
-ss_status ss_coordinator_start(ss_coordinator *c, const ss_plan *plan, const ss_offsets *offsets,
-                               const ss_file *file, int ranks, bool quiet, ss_error *err);
+/* Finds where earlier runs left off. ss_coordinator_free is due even if it fails. */
+ss_status ss_coordinator_start(ss_coordinator *c, const ss_ledger *ledger, int ranks, bool quiet,
+                               ss_error *err);
 
-/* Records a report, and returns that rank's next task with any partial results that it needs. */
-ss_task ss_coordinator_exchange(ss_coordinator *c, const ss_report *report, const ss_bytes *body,
-                                ss_bytes *partials);
+/* Takes a rank's report with its records, and returns its next order. `records` gets those that
+ * the file has for that order, or no bytes. */
+ss_order ss_coordinator_exchange(ss_coordinator *c, int rank, const ss_report *report,
+                                 ss_records *records);
 
 /* Writes for a rank that may not. */
 void ss_coordinator_write(ss_coordinator *c, uint64_t offset, const ss_bytes *data);
 
-/* Once every rank has had its empty task. */
-ss_status ss_coordinator_end(ss_coordinator *c, ss_error *err);
+/* Once every rank has synced. `status` is what they agreed on, and is returned unless the
+ * coordinator has a fault of its own or the job is incomplete. */
+ss_status ss_coordinator_end(ss_coordinator *c, ss_status status, ss_error *err);
+void ss_coordinator_free(ss_coordinator *c);

@@ -1,11 +1,14 @@
 #include "app/run/hardware.h"
 
+#include "core/text.h"
 #include "cpu/device.h"
 #include "gpu/device.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 static ss_device *open_own(const ss_ranks *ranks, ss_device_wish wish, const char **why_cpu,
                            ss_error *err)
@@ -40,4 +43,21 @@ ss_status ss_hardware_open(const ss_ranks *ranks, ss_device_wish wish, ss_device
         status = ss_refuse(err, "it has \"%s\", but rank 0 has \"%s\"; their results would differ",
                            (*device)->kind, first);
     return ss_ranks_agree(ranks, status, err);
+}
+
+void ss_hardware_warn(const ss_ranks *ranks, const ss_device *device)
+{
+    const char *tasks = getenv("SLURM_NTASKS");
+    if (!ranks->launched && tasks && strtol(tasks, NULL, 10) > 1)
+        fprintf(stderr,
+                "warning: Slurm gave this job %s tasks, but it runs as one rank; start it with "
+                "srun or mpirun\n",
+                tasks);
+    const int repeats =
+        device->is_gpu
+            ? ss_ranks_count_repeats(ranks, XXH3_64bits(device->uuid, sizeof device->uuid))
+            : 0;
+    if (ranks->rank == 0 && repeats > 0)
+        fprintf(stderr, "warning: %d ranks share %d GPU%s; one rank for each is enough\n",
+                ranks->count, ranks->count - repeats, ss_plural(ranks->count - repeats));
 }

@@ -10,3 +10,6 @@
  */
 ss_status ss_hardware_open(const ss_ranks *ranks, ss_device_wish wish, ss_device **device,
                            const char **why_cpu, ss_error *err);
+
+/* Every rank calls it. Says so if the job leaves tasks of its allocation idle, or shares a GPU. */
+void ss_hardware_warn(const ss_ranks *ranks, const ss_device *device);

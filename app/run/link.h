@@ -6,13 +6,13 @@
 
 typedef struct {
     ss_coordinator *coordinator; /* on rank 0; NULL elsewhere */
-    const ss_file *file;         /* NULL if rank 0 writes for this rank */
+    const ss_file *file;         /* NULL if this rank writes no slabs itself */
 } ss_link;
 
-/* As ss_coordinator_exchange. */
-ss_task ss_link_exchange(const ss_link *link, const ss_report *report, const ss_bytes *body,
-                         ss_bytes *partials);
+/* As ss_coordinator_exchange, but the records are left for the caller to arrange. */
+ss_order ss_link_exchange(const ss_link *link, const ss_report *report, ss_records *records);
 
+/* Not while the same rank is in an exchange. */
 ss_status ss_link_write(const ss_link *link, uint64_t offset, const void *data, size_t bytes,
                         ss_error *err);
 

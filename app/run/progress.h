@@ -5,14 +5,11 @@
 
 typedef struct {
     bool quiet, terminal;
-    uint64_t total, done; /* units */
+    uint64_t total, done, done_before; /* units */
     double start_s, next_s;
 } ss_progress;
 
-/* Seconds on a clock that only goes forward. */
-double ss_clock(void);
-
-ss_progress ss_progress_start(uint64_t total, bool quiet);
+ss_progress ss_progress_start(uint64_t total, uint64_t done, bool quiet);
 void ss_progress_add(ss_progress *progress, uint64_t units);
 
 /* Clears the bar, and says how long the run took if it is complete. */

@@ -1,15 +1,13 @@
 #include "app/run/ranks.h"
 
+#include "app/run/clock.h"
+
 #include <mpi.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-static void nap(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
-}
+static const double poll_seconds = 2e-4;
 
 static bool has_launcher(void)
 {
@@ -32,6 +30,7 @@ static void share_node(ss_ranks *ranks, cpu_set_t *cores)
     MPI_Comm_size(node, &neighbours);
     MPI_Allreduce(MPI_IN_PLACE, cores, sizeof *cores, MPI_BYTE, MPI_BOR, node);
     MPI_Comm_free(&node);
+    ranks->spans_nodes = neighbours < ranks->count;
     ranks->cores = (int)ss_max(1, ss_min(ranks->cores, CPU_COUNT(cores) / neighbours));
 }
 
@@ -70,7 +69,7 @@ ss_status ss_ranks_agree(const ss_ranks *ranks, ss_status status, ss_error *err)
     MPI_Request request; /* a blocking call would spin on a core that a working rank may need */
     MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
     for (; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
-        nap();
+        ss_nap(poll_seconds);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (first == ranks->count)
         return SS_OK;
@@ -84,12 +83,26 @@ void ss_ranks_broadcast(const ss_ranks *ranks, void *data, size_t bytes)
         MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, MPI_COMM_WORLD);
 }
 
+int ss_ranks_count_repeats(const ss_ranks *ranks, uint64_t key)
+{
+    if (ranks->count == 1)
+        return 0;
+    MPI_Comm alike;
+    int place;
+    MPI_Comm_split(MPI_COMM_WORLD, (int)(key & INT32_MAX), 0, &alike);
+    MPI_Comm_rank(alike, &place);
+    MPI_Comm_free(&alike);
+    int repeats = place > 0;
+    MPI_Allreduce(MPI_IN_PLACE, &repeats, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    return repeats;
+}
+
 void ss_ranks_await(int *from, int *tag)
 {
     MPI_Status status;
     for (int found;
          MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status), !found;)
-        nap();
+        ss_nap(poll_seconds);
     *from = status.MPI_SOURCE;
     *tag = status.MPI_TAG;
 }

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool launched; /* by mpirun or srun. A process on its own never starts MPI */
+    bool spans_nodes;
     int rank, count;
     int local_rank; /* among the ranks on this node */
     int cores;      /* this rank's share of its node's */
@@ -20,6 +21,9 @@ ss_status ss_ranks_agree(const ss_ranks *ranks, ss_status status, ss_error *err)
 
 /* From rank 0. */
 void ss_ranks_broadcast(const ss_ranks *ranks, void *data, size_t bytes);
+
+/* How many ranks have the same key as a lower rank. */
+int ss_ranks_count_repeats(const ss_ranks *ranks, uint64_t key);
 
 /* ---- Messages between two ranks, which arrive in the order sent. ---- */
 

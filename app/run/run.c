@@ -2,13 +2,15 @@
 #include "app/commands.h"
 
 #include "app/run/hardware.h"
-#include "app/run/worker.h"
+#include "app/run/output.h"
+#include "app/run/pass.h"
 #include "app/table.h"
 #include "core/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <xxhash.h>
 
 typedef struct {
     const ss_ranks *ranks;
@@ -16,8 +18,9 @@ typedef struct {
     ss_plan plan;
     ss_device *device;
     const char *why_cpu;
-    ss_offsets offsets;
-    ss_file file;
+    ss_origin origin;
+    ss_output output;
+    ss_ledger ledger;
     ss_error *err;
 } run;
 
@@ -55,36 +58,50 @@ static ss_status make_plan(run *r)
     return failed ? r->err->status : SS_OK;
 }
 
-static ss_status check_output(const run *r)
+/* Nodes may have copies of their own of the program and the inputs. One rank looks on each. */
+static ss_status agree_on_origin(run *r)
 {
-    const char *path = r->plan.output;
-    struct stat facts;
-    if (!is_first(r) || stat(path, &facts) != 0)
-        return SS_OK;
-    if (!S_ISREG(facts.st_mode))
-        return ss_refuse(r->err, "the output %s is not a regular file", path);
-    if (!r->options->overwrite)
-        return ss_refuse(r->err,
-                         "%s exists; give --overwrite to replace it, or -o for another name", path);
+    const bool looks = r->ranks->local_rank == 0;
+    if (agree(r, looks ? ss_origin_of(&r->plan, r->device, &r->origin, r->err) : SS_OK))
+        return r->err->status;
+    const uint64_t own = looks ? XXH3_64bits_withSeed(r->origin.inputs, strlen(r->origin.inputs),
+                                                      strtoull(ss_build_id, NULL, 16))
+                               : 0;
+    uint64_t first = own;
+    ss_ranks_broadcast(r->ranks, &first, sizeof first);
+    return agree(
+        r, looks && own != first
+               ? ss_refuse(r->err, "its inputs or its build of sigsweep are not those of rank 0")
+               : SS_OK);
+}
+
+/* Opening the file anew makes a node see what others have written. */
+static ss_status reopen_output(run *r)
+{
+    ss_file_close(&r->ledger.file);
+    if (!is_first(r) && !ss_geometry_has_slabs(&r->plan.geometry))
+        return agree(r, SS_OK);
+    if (agree(r, ss_file_open_output(&r->ledger.file, r->plan.output, r->err)))
+        return r->err->status;
+    if (r->ranks->local_rank == 0)
+        ss_file_forget(&r->ledger.file);
     return SS_OK;
 }
 
 static ss_status open_output(run *r)
 {
-    if (agree(r, is_first(r) ? ss_layout_create(&r->plan, r->device->kind, &r->offsets, r->err)
+    r->ledger.geometry = &r->plan.geometry;
+    if (agree(r, is_first(r) ? ss_output_open(&r->output, &r->plan, &r->origin,
+                                              r->options->overwrite, &r->ledger, r->err)
                              : SS_OK))
         return r->err->status;
-    ss_ranks_broadcast(r->ranks, &r->offsets, sizeof r->offsets);
-    bool has_slabs = false;
-    for (int array = 0; array < r->plan.array_count; array++)
-        has_slabs |= ss_plan_has(&r->plan, array, SS_ARRAY_SLABS);
-    const bool writes = is_first(r) || (has_slabs && !r->options->single_writer);
-    return agree(r, writes ? ss_file_open_output(&r->file, r->plan.output, r->err) : SS_OK);
+    ss_ranks_broadcast(r->ranks, r->ledger.offsets, sizeof r->ledger.offsets);
+    return reopen_output(r);
 }
 
 static void announce(const run *r)
 {
-    const uint64_t points = r->plan.job.points, units = ss_plan_units(&r->plan);
+    const uint64_t points = r->plan.job.points, units = ss_geometry_units(&r->plan.geometry);
     const char *detail = r->device->detail;
     if (r->why_cpu)
         fprintf(stderr, "no GPU: %s\n", r->why_cpu);
@@ -95,48 +112,20 @@ static void announce(const run *r)
             r->device->kind, *detail ? ", " : "", detail);
 }
 
-static ss_status work(run *r, ss_coordinator *coordinator)
-{
-    ss_bytes staging = {0};
-    const ss_worker worker = {.plan = &r->plan,
-                              .device = r->device,
-                              .offsets = &r->offsets,
-                              .link = {coordinator, r->file.path ? &r->file : NULL},
-                              .staging = &staging};
-    const ss_status status = ss_worker_run(&worker, r->err);
-    ss_bytes_free(&staging);
-    return status;
-}
-
-static ss_status coordinate_and_work(run *r, ss_coordinator *coordinator)
-{
-    pthread_t server;
-    const bool serving = r->ranks->count > 1;
-    const int fault = serving ? pthread_create(&server, NULL, ss_link_serve, coordinator) : 0;
-    if (fault) {
-        coordinator->stopping = true;
-        ss_link_serve(coordinator); /* dismisses the other ranks */
-        return ss_fail(r->err, "cannot start a thread: %s", strerror(fault));
-    }
-    const ss_status status = work(r, coordinator);
-    if (serving)
-        pthread_join(server, NULL);
-    return status;
-}
-
+/* Clients of NFS cache whole pages, so nodes that write neighbouring bytes can undo each other.
+ * A second pass finds that, and mends it through one writer. */
 static ss_status compute(run *r)
 {
-    ss_coordinator coordinator;
-    if (agree(r, is_first(r) ? ss_coordinator_start(&coordinator, &r->plan, &r->offsets, &r->file,
-                                                    r->ranks->count, r->options->quiet, r->err)
-                             : SS_OK))
+    ss_pass pass = {r->ranks,         &r->plan, r->device, &r->ledger, r->options->single_writer,
+                    r->options->quiet};
+    bool changed;
+    if (ss_pass_run(&pass, &changed, r->err))
         return r->err->status;
-    ss_status status = is_first(r) ? coordinate_and_work(r, &coordinator) : work(r, NULL);
-    if (is_first(r) && ss_coordinator_end(&coordinator, r->err))
-        status = r->err->status;
-    if (status == SS_OK && r->file.path)
-        status = ss_file_sync(&r->file, r->err);
-    return agree(r, status);
+    if (!changed || pass.single_writer || !r->ranks->spans_nodes ||
+        !ss_geometry_has_slabs(&r->plan.geometry))
+        return SS_OK;
+    pass.single_writer = true;
+    return reopen_output(r) ? r->err->status : ss_pass_run(&pass, &changed, r->err);
 }
 
 static ss_status print_table(const run *r)
@@ -150,10 +139,12 @@ static ss_status print_table(const run *r)
 
 static ss_status run_steps(run *r)
 {
-    if (make_plan(r) || agree(r, check_output(r)) ||
+    if (make_plan(r) ||
+        agree(r, is_first(r) ? ss_output_lock(&r->output, r->plan.output, r->err) : SS_OK) ||
         ss_hardware_open(r->ranks, r->options->device, &r->device, &r->why_cpu, r->err) ||
-        open_output(r))
+        agree_on_origin(r) || open_output(r))
         return r->err->status;
+    ss_hardware_warn(r->ranks, r->device);
     if (is_first(r) && !r->options->quiet)
         announce(r);
     if (compute(r))
@@ -165,7 +156,8 @@ ss_status ss_command_run(const ss_ranks *ranks, const ss_options *options, ss_er
 {
     run r = {.ranks = ranks, .options = options, .err = err};
     const ss_status status = run_steps(&r);
-    ss_file_close(&r.file);
+    ss_file_close(&r.ledger.file);
+    ss_output_release(&r.output);
     ss_plan_free(&r.plan);
     if (r.device)
         r.device->close(r.device);

@@ -1,7 +1,17 @@
-/* What every rank does: tasks, until it gets an empty one. */
+/* What every rank does: orders, until it is told to end. */
 #pragma once
 
-#include "app/run/unit.h"
+#include "app/plan.h"
+#include "app/run/link.h"
 
-/* A failure is reported to the coordinator, which then stops the other ranks. */
-ss_status ss_worker_run(const ss_worker *worker, ss_error *err);
+typedef struct {
+    ss_plan *plan;
+    ss_device *device;
+    const ss_ledger *ledger;
+    ss_link link;
+    int rank_count;
+} ss_workplace;
+
+/* Returns with its slabs on the disk. A failure is reported to the coordinator, which then stops
+ * the other ranks. */
+ss_status ss_worker_run(const ss_workplace *place, ss_error *err);

@@ -19,3 +19,12 @@ const ss_workload *ss_workload_named(const char *name)
         workload++;
     return *workload;
 }
+
+const ss_workload *ss_workload_of_result(ss_result *result, const char *path, ss_error *err)
+{
+    const char *name = ss_result_text(result, "workload", err);
+    const ss_workload *workload = name ? ss_workload_named(name) : NULL;
+    if (name && !workload)
+        ss_refuse(err, "%s: this sigsweep has no workload \"%.40s\"", path, name);
+    return workload;
+}

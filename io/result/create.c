@@ -14,29 +14,12 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "ranks write their own bytes to the file");
 
-double ss_dataset_bytes(const ss_dataset *dataset)
-{
-    double bytes = dataset->kind == SS_DATASET_DIMENSION ? 0 : (double)dataset->item_bytes;
-    for (int axis = 0; axis < dataset->rank; axis++)
-        bytes *= (double)dataset->extents[axis];
-    return bytes;
-}
-
-static hid_t type_of(const ss_dataset *dataset)
-{
-    if (dataset->type == SS_TEXT)
-        return ss_hdf5_text_type(dataset->item_bytes);
-    const hid_t types[] = {
-        [SS_FLAG] = H5T_STD_I8LE,  [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
-        [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE,
-        [SS_F32] = H5T_IEEE_F32LE, [SS_F64] = H5T_IEEE_F64LE};
-    return H5Tcopy(types[dataset->type]);
-}
-
 static bool put_attribute(hid_t object, const char *name, hid_t type, const void *value)
 {
     const hid_t space = H5Screate(H5S_SCALAR);
-    const hid_t attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    const char *owner = ss_hdf5_owner(&name);
+    const hid_t attribute =
+        H5Acreate_by_name(object, owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
     const bool ok = attribute >= 0 && H5Awrite(attribute, type, value) >= 0;
     ss_hdf5_close(attribute);
     ss_hdf5_close(space);
@@ -84,12 +67,13 @@ static hid_t creation_properties(const ss_dataset *dataset)
     return properties;
 }
 
-static bool put_dataset(hid_t file, const ss_dataset *dataset, uint64_t *offset)
+static bool put_dataset(hid_t file, const ss_dataset *dataset)
 {
     hsize_t extents[SS_MAX_RANK];
     for (int axis = 0; axis < dataset->rank; axis++)
         extents[axis] = dataset->extents[axis];
-    const hid_t type = type_of(dataset), space = H5Screate_simple(dataset->rank, extents, NULL);
+    const hid_t type = ss_hdf5_type(dataset->type, dataset->item_bytes),
+                space = H5Screate_simple(dataset->rank, extents, NULL);
     const hid_t properties = creation_properties(dataset);
     const hid_t object =
         H5Dcreate2(file, dataset->name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
@@ -99,7 +83,6 @@ static bool put_dataset(hid_t file, const ss_dataset *dataset, uint64_t *offset)
                     put_text(object, "coordinates", dataset->coordinates) &&
                     (!dataset->values ||
                      H5Dwrite(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, dataset->values) >= 0);
-    *offset = ok ? H5Dget_offset(object) : 0;
     ss_hdf5_close(object);
     ss_hdf5_close(properties);
     ss_hdf5_close(space);
@@ -107,7 +90,7 @@ static bool put_dataset(hid_t file, const ss_dataset *dataset, uint64_t *offset)
     return ok;
 }
 
-static bool put_contents(hid_t file, const ss_result_spec *spec, uint64_t *offsets)
+static bool put_contents(hid_t file, const ss_result_spec *spec)
 {
     const int32_t version = SS_FORMAT_VERSION;
     const hid_t properties = H5Pcreate(H5P_GROUP_CREATE);
@@ -119,18 +102,19 @@ static bool put_contents(hid_t file, const ss_result_spec *spec, uint64_t *offse
     for (const ss_attribute *attribute = spec->attributes; ok && attribute->name; attribute++)
         ok = put_text(file, attribute->name, attribute->text);
     for (size_t i = 0; ok && i < spec->dataset_count; i++)
-        ok = put_dataset(file, &spec->datasets[i], &offsets[i]);
+        ok = put_dataset(file, &spec->datasets[i]);
     return ok;
 }
 
 /* False, with errno set, on failure. */
-static bool write_layout(const char *path, const ss_result_spec *spec, uint64_t *offsets)
+static bool write_layout(const char *path, const ss_result_spec *spec)
 {
     const hid_t access = ss_hdf5_access(), creation = H5Pcreate(H5P_FILE_CREATE);
     H5Pset_obj_track_times(creation, false);
+    H5Pset_alignment(access, 1, 8); /* a kill can tear a write between pages, but no checksum */
     errno = 0;
     const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    bool ok = file >= 0 && put_contents(file, spec, offsets);
+    bool ok = file >= 0 && put_contents(file, spec);
     ok = file >= 0 && H5Fclose(file) >= 0 && ok;
     const int cause = errno ? errno : EIO;
     ss_hdf5_close(creation);
@@ -162,13 +146,13 @@ static ss_status check_space(int descriptor, const ss_result_spec *spec, ss_erro
 }
 
 static ss_status create_through(const char *draft, const char *path, const ss_result_spec *spec,
-                                uint64_t *offsets, ss_error *err)
+                                ss_error *err)
 {
     const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (descriptor < 0)
         return ss_refuse(err, "%s", strerror(errno));
     ss_status status = check_space(descriptor, spec, err);
-    if (status == SS_OK && !(write_layout(draft, spec, offsets) && reserve_space(descriptor) &&
+    if (status == SS_OK && !(write_layout(draft, spec) && reserve_space(descriptor) &&
                              fsync(descriptor) == 0 && rename(draft, path) == 0))
         status = ss_fail(err, "%s", strerror(errno));
     close(descriptor);
@@ -177,12 +161,11 @@ static ss_status create_through(const char *draft, const char *path, const ss_re
     return status;
 }
 
-ss_status ss_result_create(const char *path, const ss_result_spec *spec, uint64_t *offsets,
-                           ss_error *err)
+ss_status ss_result_create(const char *path, const ss_result_spec *spec, ss_error *err)
 {
     ss_pool pool = {0};
     const char *draft = ss_pool_print(&pool, err, "%s.tmp", path);
-    const bool failed = !draft || create_through(draft, path, spec, offsets, err);
+    const bool failed = !draft || create_through(draft, path, spec, err);
     ss_pool_free(&pool);
     return failed ? ss_error_locate(err, "cannot create %s", path) : SS_OK;
 }

@@ -1,7 +1,10 @@
 /* What the writer and the reader share of HDF5. */
 #pragma once
 
+#include "core/array.h"
+
 #include <hdf5.h>
+#include <string.h>
 
 /* File access properties, for the caller to close. The first call also starts the library. */
 static inline hid_t ss_hdf5_access(void)
@@ -28,4 +31,25 @@ static inline hid_t ss_hdf5_text_type(size_t size)
     H5Tset_size(type, size);
     H5Tset_cset(type, H5T_CSET_UTF8);
     return type;
+}
+
+/* The type as it is stored, for the caller to close. `item_bytes` matters only for text. */
+static inline hid_t ss_hdf5_type(ss_type type, size_t item_bytes)
+{
+    if (type == SS_TEXT)
+        return ss_hdf5_text_type(item_bytes);
+    const hid_t types[] = {
+        [SS_FLAG] = H5T_STD_I8LE,  [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
+        [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE,
+        [SS_F32] = H5T_IEEE_F32LE, [SS_F64] = H5T_IEEE_F64LE};
+    return H5Tcopy(types[type]);
+}
+
+/* The object that an attribute belongs to. Takes any "progress/" off its name. */
+static inline const char *ss_hdf5_owner(const char **name)
+{
+    const char *slash = strchr(*name, '/');
+    if (slash)
+        *name = slash + 1;
+    return slash ? "progress" : ".";
 }

@@ -1,7 +1,6 @@
 #include "io/result/read.h"
 
 #include "io/file.h"
-#include "io/result/create.h"
 #include "io/result/hdf5.h"
 
 #include <stdlib.h>
@@ -12,15 +11,16 @@ struct ss_result {
     ss_pool pool;
 };
 
-static ss_status refuse_damaged(const ss_result *result, const char *name, ss_error *err)
+static ss_status fail_damaged(const ss_result *result, const char *name, ss_error *err)
 {
-    return ss_refuse(err, "%s: not a whole sigsweep result: cannot read %s", result->path, name);
+    return ss_fail(err, "%s: not a whole sigsweep result: cannot read %s", result->path, name);
 }
 
 /* An attribute of one value; anything larger would overrun `value`. */
 static bool read_attribute(const ss_result *result, const char *name, hid_t type, void *value)
 {
-    const hid_t attribute = H5Aopen(result->file, name, H5P_DEFAULT);
+    const char *owner = ss_hdf5_owner(&name);
+    const hid_t attribute = H5Aopen_by_name(result->file, owner, name, H5P_DEFAULT, H5P_DEFAULT);
     const hid_t space = attribute >= 0 ? H5Aget_space(attribute) : -1;
     const bool ok = space >= 0 && H5Sget_simple_extent_npoints(space) == 1 &&
                     H5Aread(attribute, type, value) >= 0;
@@ -40,7 +40,9 @@ static ss_status open_file(ss_result *result, ss_error *err)
     result->file = H5Fopen(result->path, H5F_ACC_RDONLY, access);
     ss_hdf5_close(access);
     if (result->file < 0)
-        return ss_refuse(err, "%s: not an HDF5 file, or one that was cut short", result->path);
+        return H5Fis_hdf5(result->path) > 0
+                   ? ss_fail(err, "%s: an HDF5 file that was cut short or is damaged", result->path)
+                   : ss_refuse(err, "%s: not an HDF5 file", result->path);
     int version;
     if (!read_attribute(result, "format_version", H5T_NATIVE_INT, &version))
         return ss_refuse(err, "%s: an HDF5 file, but not a sigsweep result", result->path);
@@ -77,7 +79,7 @@ const char *ss_result_text(ss_result *result, const char *name, ss_error *err)
     if (read_attribute(result, name, type, (void *)&stored))
         text = ss_pool_print(&result->pool, err, "%s", stored ? stored : "");
     else
-        refuse_damaged(result, name, err);
+        fail_damaged(result, name, err);
     H5free_memory(stored);
     ss_hdf5_close(type);
     return text;
@@ -134,5 +136,65 @@ ss_status ss_result_read(const ss_result *result, const char *name, uint64_t fir
     const bool ok = space >= 0 && read_rows(dataset, space, first, count, column, err);
     ss_hdf5_close(space);
     ss_hdf5_close(dataset);
-    return ok ? SS_OK : refuse_damaged(result, name, err);
+    return ok ? SS_OK : fail_damaged(result, name, err);
+}
+
+static bool find_type(hid_t object, ss_dataset *dataset)
+{
+    const hid_t stored = H5Dget_type(object);
+    dataset->item_bytes = H5Tget_size(stored);
+    bool found = false;
+    for (int type = 0; !found && type <= SS_TEXT; type++) {
+        const hid_t candidate = ss_hdf5_type((ss_type)type, dataset->item_bytes);
+        found = H5Tequal(stored, candidate) > 0;
+        dataset->type = (ss_type)type;
+        ss_hdf5_close(candidate);
+    }
+    ss_hdf5_close(stored);
+    return found;
+}
+
+static bool find_shape(hid_t object, ss_dataset *dataset)
+{
+    const hid_t space = H5Dget_space(object);
+    hsize_t extents[H5S_MAX_RANK];
+    dataset->rank = H5Sget_simple_extent_dims(space, extents, NULL);
+    ss_hdf5_close(space);
+    if (dataset->rank < 1 || dataset->rank > SS_MAX_RANK)
+        return false;
+    for (int axis = 0; axis < dataset->rank; axis++)
+        dataset->extents[axis] = extents[axis];
+    return true;
+}
+
+ss_status ss_result_describe(const ss_result *result, const char *name, ss_dataset *dataset,
+                             uint64_t *offset, ss_error *err)
+{
+    *dataset = (ss_dataset){.name = name};
+    const hid_t object = H5Dopen2(result->file, name, H5P_DEFAULT);
+    const bool known = object >= 0 && find_type(object, dataset) && find_shape(object, dataset);
+    *offset = known ? H5Dget_offset(object) : 0;
+    ss_hdf5_close(object);
+    if (!known)
+        return fail_damaged(result, name, err);
+    if (*offset == HADDR_UNDEF)
+        return ss_refuse(err,
+                         "%s has been repacked: %s is compressed or chunked, and only a contiguous "
+                         "array can be resumed or verified",
+                         result->path, name);
+    return SS_OK;
+}
+
+ss_status ss_result_locate(const ss_result *result, const ss_dataset *wanted, uint64_t *offset,
+                           ss_error *err)
+{
+    ss_dataset found;
+    if (ss_result_describe(result, wanted->name, &found, offset, err))
+        return err->status;
+    if (found.type != wanted->type || found.item_bytes != wanted->item_bytes ||
+        found.rank != wanted->rank ||
+        memcmp(found.extents, wanted->extents, found.rank * sizeof *found.extents) != 0)
+        return ss_fail(err, "%s is damaged: %s has another type or shape than its job gives it",
+                       result->path, wanted->name);
+    return SS_OK;
 }

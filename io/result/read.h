@@ -1,16 +1,17 @@
 /* Reads a result file, whether it is finished or still being written. */
 #pragma once
 
-#include "core/array.h"
 #include "core/memory.h"
+#include "io/result/dataset.h"
 
 typedef struct ss_result ss_result;
 
-/* Refuses a file that is not a result, or is of a newer format. */
+/* Refuses a file that is not a result, or is of a newer format. Here and below, a result that is
+ * damaged is a failure. */
 ss_result *ss_result_open(const char *path, ss_error *err);
 void ss_result_close(ss_result *result);
 
-/* A root attribute. It lives as long as the open result. */
+/* An attribute, named as in ss_attribute. It lives as long as the open result. */
 const char *ss_result_text(ss_result *result, const char *name, ss_error *err);
 
 /* Part of an array of one or two axes. Starts as {0}, and can be read into again. */
@@ -27,3 +28,12 @@ bool ss_result_has(const ss_result *result, const char *name);
 /* Reads `count` positions along the first axis from `first` on, or as many as there are. */
 ss_status ss_result_read(const ss_result *result, const char *name, uint64_t first, uint64_t count,
                          ss_column *column, ss_error *err);
+
+/* A dataset's type and shape, and the byte at which it starts. One that does not lie in the file as
+ * plain bytes is refused. */
+ss_status ss_result_describe(const ss_result *result, const char *name, ss_dataset *dataset,
+                             uint64_t *offset, ss_error *err);
+
+/* The same for a dataset that must have this type and shape. */
+ss_status ss_result_locate(const ss_result *result, const ss_dataset *wanted, uint64_t *offset,
+                           ss_error *err);

@@ -94,7 +94,7 @@ static ss_shape shape_of(const acquire *a)
                                [SS_AXIS_DOPPLER] = s->view.grid.rows,
                                [SS_AXIS_DELAY] = s->view.delay_end - s->view.delay_begin},
                       .omitted = {[SS_ACQUIRE_CAF] = !stores, [SS_ACQUIRE_CAF_DELAY] = !stores},
-                      .units = a->params->prns.count * a->blocks,
+                      .steps = {[SS_AXIS_PRN] = 1, [SS_AXIS_DOPPLER] = a->batch},
                       .partial_bytes = a->batch * sizeof(ss_row)};
     for (int gpu = 0; gpu < 2; gpu++)
         shape.memory_bytes[gpu] = ss_bands_bytes(&a->bands, &s->view.grid, gpu) +
@@ -125,9 +125,11 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     return SS_OK;
 }
 
-static bool reads(const void *state, const char *path)
+static int list_inputs(const void *state, ss_input inputs[SS_MAX_INPUTS])
 {
-    return ss_source_reads(&((const acquire *)state)->searcher.source, path);
+    const ss_recording *recording = &((const acquire *)state)->searcher.source.recording;
+    inputs[0] = (ss_input){recording->data.path, recording->meta_path, recording->metadata_hash};
+    return recording->path != NULL;
 }
 
 static void fill_prns(const void *state, int array, void *labels)
@@ -139,16 +141,6 @@ static void fill_prns(const void *state, int array, void *labels)
 }
 
 /* ---- A unit. Its partial result is an ss_row for each of its rows. ---- */
-
-static ss_box caf_slab(const void *state, uint64_t unit, int array)
-{
-    (void)array;
-    const acquire *a = state;
-    const ss_view *view = &a->searcher.view;
-    const int64_t delays = view->delay_end - view->delay_begin;
-    const int64_t lengths[] = {(int64_t)a->params->prns.count, view->grid.rows, delays};
-    return ss_box_in_grid(3, lengths, (int64_t[]){1, a->batch, delays}, unit);
-}
 
 static ss_status check_storable(const ss_searcher *s, const ss_row *rows, int count, ss_error *err)
 {
@@ -185,18 +177,17 @@ static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_s
     return SS_OK;
 }
 
-static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *partial,
+static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err)
 {
     acquire *a = state;
     ss_searcher *s = &a->searcher;
     if (ss_searcher_start(s, device, err))
         return err->status;
-    const ss_box box = caf_slab(a, unit, SS_ACQUIRE_CAF);
-    const int prn = (int)a->params->prns.items[box.start[SS_AXIS_PRN]];
-    const int first = s->view.grid.first_row + (int)box.start[SS_AXIS_DOPPLER];
+    const int prn = (int)a->params->prns.items[unit->start[SS_AXIS_PRN]];
+    const int first = s->view.grid.first_row + (int)unit->start[SS_AXIS_DOPPLER];
     const ss_query query =
-        ss_searcher_query(s, prn, first, first + (int)box.count[SS_AXIS_DOPPLER]);
+        ss_searcher_query(s, prn, first, first + (int)unit->count[SS_AXIS_DOPPLER]);
     return a->params->store_caf ? search_and_store(a, query, partial, sink, err)
                                 : ss_searcher_search(s, &a->bands, &query, partial, err);
 }
@@ -277,8 +268,7 @@ const ss_workload ss_acquire_workload = {
     .state_size = sizeof(acquire),
     .release = release,
     .select = select_point,
-    .reads = reads,
+    .inputs = list_inputs,
     .fill_scale = fill_prns,
-    .slab = caf_slab,
     .run_unit = run_unit,
     .finish = finish};

@@ -221,13 +221,6 @@ ss_status ss_source_load(ss_source *source, ss_device *device, const ss_sky_engi
     return device->upload(device, samples, host->data, host->size, err);
 }
 
-bool ss_source_reads(const ss_source *source, const char *path)
-{
-    const ss_recording *recording = &source->recording;
-    return recording->path && (ss_same_file(path, recording->data.path) ||
-                               (recording->meta_path && ss_same_file(path, recording->meta_path)));
-}
-
 void ss_source_release(ss_source *source)
 {
     ss_recording_close(&source->recording);

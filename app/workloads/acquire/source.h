@@ -25,5 +25,4 @@ ss_status ss_source_select(ss_source *source, const ss_acquire_params *params, u
 ss_status ss_source_load(ss_source *source, ss_device *device, const ss_sky_engine *sky,
                          ss_complex *samples, double *unit, ss_error *err);
 
-bool ss_source_reads(const ss_source *source, const char *path);
 void ss_source_release(ss_source *source);

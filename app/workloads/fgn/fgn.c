@@ -59,21 +59,12 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     const double memory = memory_bytes(f);
     *shape = (ss_shape){
         .axes = {[SS_AXIS_PATH] = p->paths, [SS_AXIS_STEP] = p->length, [SS_AXIS_LAG] = p->lags},
+        .steps = {[SS_AXIS_PATH] = f->batch},
         .omitted = {[SS_FGN_SAMPLES] = !p->store},
         .chosen_type = f->spec.wide ? SS_F64 : SS_F32,
-        .units = ss_ceil_div(p->paths, f->batch),
         .partial_bytes = f->spec.lags * sizeof(double),
         .memory_bytes = {memory, memory}};
     return SS_OK;
-}
-
-static ss_box box_of(const void *state, uint64_t unit, int array)
-{
-    (void)array;
-    const fgn *f = state;
-    const int64_t length = f->params->length;
-    return ss_box_in_grid(2, (int64_t[]){f->params->paths, length}, (int64_t[]){f->batch, length},
-                          unit);
 }
 
 static ss_status run_piece(fgn *f, ss_paths paths, ss_sink *sink, ss_error *err)
@@ -86,7 +77,7 @@ static ss_status run_piece(fgn *f, ss_paths paths, ss_sink *sink, ss_error *err)
     return items ? sink->write(sink, SS_FGN_SAMPLES, f->samples.data, items, err) : SS_OK;
 }
 
-static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *partial,
+static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err)
 {
     fgn *f = state;
@@ -98,9 +89,8 @@ static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *p
     const size_t bytes = f->spec.lags * sizeof(double);
     if (!f->generator || ss_buffer_fill(device, &f->lag_sums, partial, bytes, err))
         return err->status;
-    const ss_box box = box_of(f, unit, SS_FGN_SAMPLES);
-    ss_paths paths = {.first = f->params->offset + box.start[SS_AXIS_PATH]};
-    for (int64_t left = (int64_t)box.count[SS_AXIS_PATH]; left > 0; left -= paths.count) {
+    ss_paths paths = {.first = f->params->offset + unit->start[SS_AXIS_PATH]};
+    for (int64_t left = (int64_t)unit->count[SS_AXIS_PATH]; left > 0; left -= paths.count) {
         paths.first += paths.count;
         paths.count = (int)ss_min(left, 2L * f->piece_pairs - (int64_t)(paths.first % 2));
         if (run_piece(f, paths, sink, err))
@@ -163,6 +153,5 @@ const ss_workload ss_fgn_workload = {
     .state_size = sizeof(fgn),
     .release = release,
     .select = select_point,
-    .slab = box_of,
     .run_unit = run_unit,
     .finish = finish};

@@ -2,6 +2,8 @@
  * result is the moments of each of its streams. */
 #include "app/workloads/sobol/spec.h"
 
+#include <string.h>
+
 enum { AXES = 3, MAX_UNIT_STREAMS = 1 << 16 };
 
 /* Values in one call of the engine. */
@@ -10,7 +12,7 @@ static const int64_t piece_stored = 1 << 23, piece_unstored = INT64_C(1) << 32;
 typedef struct {
     const ss_sobol_params *params;
     ss_sobol_spec spec;
-    int64_t lengths[AXES], steps[AXES]; /* of the point, and of a unit */
+    uint64_t lengths[AXES], steps[AXES]; /* of the point, and of a unit */
     ss_device *device;
     ss_sobol_tables tables;
     ss_buffer values, moments;
@@ -51,31 +53,19 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
                         .partial_bytes = s->steps[SS_AXIS_REPLICATE] * s->steps[SS_AXIS_DIMENSION] *
                                          sizeof(ss_moments),
                         .memory_bytes = {memory, memory}};
-    double units = 1;
-    for (int axis = 0; axis < AXES; axis++) {
-        shape->axes[axis] = s->lengths[axis];
-        units *= (double)ss_ceil_div(s->lengths[axis], s->steps[axis]);
-    }
-    shape->units = (uint64_t)fmin(units, 0x1p62); /* the runner refuses far fewer */
+    memcpy(shape->axes, s->lengths, sizeof s->lengths);
+    memcpy(shape->steps, s->steps, sizeof s->steps);
     return SS_OK;
 }
 
-static ss_box box_of(const void *state, uint64_t unit, int array)
+static ss_sobol_block block_of(const sobol *s, const ss_box *unit)
 {
-    (void)array;
-    const sobol *s = state;
-    return ss_box_in_grid(AXES, s->lengths, s->steps, unit);
-}
-
-static ss_sobol_block block_of(const sobol *s, uint64_t unit)
-{
-    const ss_box box = box_of(s, unit, SS_SOBOL_SAMPLES);
     return (ss_sobol_block){
-        .first_stream = (uint32_t)(box.start[SS_AXIS_REPLICATE] * s->params->dimensions +
-                                   box.start[SS_AXIS_DIMENSION]),
-        .streams = (uint32_t)(box.count[SS_AXIS_REPLICATE] * box.count[SS_AXIS_DIMENSION]),
-        .first = s->params->offset + box.start[SS_AXIS_INDEX],
-        .count = box.count[SS_AXIS_INDEX]};
+        .first_stream = (uint32_t)(unit->start[SS_AXIS_REPLICATE] * s->params->dimensions +
+                                   unit->start[SS_AXIS_DIMENSION]),
+        .streams = (uint32_t)(unit->count[SS_AXIS_REPLICATE] * unit->count[SS_AXIS_DIMENSION]),
+        .first = s->params->offset + unit->start[SS_AXIS_INDEX],
+        .count = unit->count[SS_AXIS_INDEX]};
 }
 
 static void add_moments(ss_moments *total, ss_moments more)
@@ -108,7 +98,7 @@ static ss_status run_piece(sobol *s, const ss_sobol_block *piece, ss_moments *to
 }
 
 /* A piece is whole streams, or whole tiles of one. */
-static ss_status run_unit(void *state, ss_device *device, uint64_t unit, void *partial,
+static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err)
 {
     sobol *s = state;
@@ -152,8 +142,9 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
         ss_ceil_div(s->params->count, s->steps[SS_AXIS_INDEX]); /* units of a stream */
     const double count = (double)s->params->count;
     ss_moments all = {0, 0};
-    for (int64_t unit = 0, stream = 0; stream < streams; unit += along)
-        for (int64_t i = 0, here = block_of(s, unit).streams; i < here; i++, stream++) {
+    for (int64_t unit = 0, stream = 0; stream < streams; unit += along) {
+        const ss_box box = ss_box_in_grid(AXES, s->lengths, s->steps, unit);
+        for (int64_t i = 0, here = block_of(s, &box).streams; i < here; i++, stream++) {
             ss_moments total = {0, 0};
             for (int64_t part = unit; part < unit + along; part++)
                 add_moments(&total, ((const ss_moments *)partials)[part * unit_streams + i]);
@@ -161,6 +152,7 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
                       (double *)out[SS_SOBOL_VARIANCE] + stream);
             add_moments(&all, total);
         }
+    }
     summarise(all, count * (double)streams, s->spec.centre, out[SS_SOBOL_OVERALL_MEAN],
               out[SS_SOBOL_OVERALL_VARIANCE]);
     return SS_OK;
@@ -185,6 +177,5 @@ const ss_workload ss_sobol_workload = {
     .state_size = sizeof(sobol),
     .release = release,
     .select = select_point,
-    .slab = box_of,
     .run_unit = run_unit,
     .finish = finish};

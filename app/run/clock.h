@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stddef.h>
+#include <time.h>
+
+/* Seconds on a clock that only goes forward. */
+static inline double ss_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* For less than a second. */
+static inline void ss_nap(double seconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
+}

@@ -1,0 +1,16 @@
+/* One pass of all ranks through the units that the file lacks or cannot vouch for. */
+#pragma once
+
+#include "app/run/ranks.h"
+#include "app/run/worker.h"
+
+typedef struct {
+    const ss_ranks *ranks;
+    ss_plan *plan;
+    ss_device *device;
+    const ss_ledger *ledger;
+    bool single_writer, quiet;
+} ss_pass;
+
+/* Every rank calls it, and gets the same status. `changed` says whether anything was computed. */
+ss_status ss_pass_run(const ss_pass *pass, bool *changed, ss_error *err);

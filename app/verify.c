@@ -1,0 +1,160 @@
+/* `sigsweep verify`: a result against its checksums. It needs neither the job nor its inputs. */
+#include "app/commands.h"
+
+#include "app/ledger/checksum.h"
+#include "app/workloads/workloads.h"
+#include "core/text.h"
+#include "io/job/job.h"
+#include "io/result/constants.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    uint64_t intact, damaged;
+} tally;
+
+typedef struct {
+    ss_result *result;
+    ss_geometry geometry;
+    ss_ledger ledger;
+    ss_records records;
+    ss_bytes scratch;
+    tally units, points;
+    size_t first_damaged; /* point */
+    ss_error *err;
+} verifier;
+
+/* `width` is 0 for a table of one axis. */
+static ss_status read_table(verifier *v, const char *name, int width, uint64_t *items)
+{
+    ss_dataset table = ss_dataset_along(name, SS_U64, NULL, v->geometry.points);
+    table.rank += width > 0;
+    table.extents[1] = width;
+    uint64_t offset;
+    if (ss_result_locate(v->result, &table, &offset, v->err))
+        return v->err->status;
+    return ss_file_read(&v->ledger.file, offset, items, (size_t)ss_dataset_bytes(&table), v->err);
+}
+
+static ss_status read_types(verifier *v)
+{
+    ss_geometry *g = &v->geometry;
+    for (int array = 0; array < g->array_count; array++) {
+        ss_dataset found = {0};
+        uint64_t offset;
+        const char *name = g->workload->arrays[array].name;
+        g->omitted[array] = !ss_result_has(v->result, name);
+        if (!g->omitted[array] && ss_result_describe(v->result, name, &found, &offset, v->err))
+            return v->err->status;
+        g->types[array] = found.type;
+    }
+    return SS_OK;
+}
+
+static ss_status read_geometry(verifier *v, const char *path)
+{
+    ss_geometry *g = &v->geometry;
+    const ss_workload *workload = ss_workload_of_result(v->result, path, v->err);
+    ss_dataset by_point;
+    uint64_t offset;
+    if (!workload ||
+        ss_result_describe(v->result, "progress/finished", &by_point, &offset, v->err) ||
+        ss_geometry_start(g, workload, ss_min(by_point.extents[0], SS_MAX_POINTS), v->err) ||
+        read_types(v) || read_table(v, "progress/lengths", g->axis_count, g->lengths) ||
+        read_table(v, "progress/steps", g->axis_count, g->steps) ||
+        read_table(v, "progress/partial_bytes", 0, g->partial_bytes))
+        return v->err->status;
+    for (size_t point = 0; point < g->points; point++)
+        if (ss_geometry_number(g, point, v->err))
+            return ss_fail(v->err, "%s is damaged: its table of units makes no sense", path);
+    return SS_OK;
+}
+
+static void count(verifier *v, tally *t, size_t point, bool done, bool intact)
+{
+    if (done && !intact && v->units.damaged + v->points.damaged == 0)
+        v->first_damaged = point;
+    t->intact += intact;
+    t->damaged += done && !intact;
+}
+
+static ss_status check_point(verifier *v, size_t point)
+{
+    const ss_geometry *g = &v->geometry;
+    for (uint64_t number = g->first_unit[point]; number < g->first_unit[point + 1]; number++) {
+        const ss_unit unit = ss_geometry_unit(g, point, number);
+        bool intact;
+        if (ss_unit_check(&v->ledger, &v->records, &unit, &v->scratch, &intact, v->err))
+            return v->err->status;
+        count(v, &v->units, point, *ss_records_checksum(&v->records, number) != 0, intact);
+    }
+    count(v, &v->points, point, ss_point_is_finished(&v->records, point),
+          ss_point_is_intact(&v->records, point));
+    return SS_OK;
+}
+
+static ss_status check_points(verifier *v)
+{
+    const ss_geometry *g = &v->geometry;
+    for (size_t point = 0, end = 0; point < g->points; point++) {
+        if (point == end) {
+            ss_task task = ss_task_at(g, g->first_unit[point], 1 << 16);
+            if (task.points == 0)
+                task = ss_task_of_point(g, point);
+            if (ss_ledger_read(&v->ledger, &task, &v->records, v->err))
+                return v->err->status;
+            end += task.points;
+        }
+        if (check_point(v, point))
+            return v->err->status;
+    }
+    return SS_OK;
+}
+
+static ss_status judge(const verifier *v, const char *path)
+{
+    const uint64_t units = ss_geometry_units(&v->geometry), points = v->geometry.points;
+    const bool complete = v->units.intact + v->units.damaged == units &&
+                          v->points.intact + v->points.damaged == points;
+    printf("%s: %" PRIu64 " of %" PRIu64 " unit%s and the summaries of %" PRIu64 " of %" PRIu64
+           " point%s match their checksums\n",
+           path, v->units.intact, units, ss_plural(units), v->points.intact, points,
+           ss_plural(points));
+    if (v->units.damaged + v->points.damaged > 0)
+        return ss_fail(v->err,
+                       "%s is damaged: %" PRIu64 " unit%s and the summaries of %" PRIu64
+                       " point%s, first at point %zu; %s",
+                       path, v->units.damaged, ss_plural(v->units.damaged), v->points.damaged,
+                       ss_plural(v->points.damaged), v->first_damaged,
+                       complete ? "run its job again to redo them"
+                                : "run its job to the end, and then once more to redo them");
+    return complete ? SS_OK
+                    : ss_stop(v->err, "%s is incomplete; run its job again to carry on", path);
+}
+
+static ss_status verify(verifier *v, const char *path)
+{
+    uint64_t size;
+    v->result = ss_result_open(path, v->err);
+    if (!v->result || ss_file_open_input(&v->ledger.file, path, &size, v->err))
+        return v->err->status;
+    ss_file_forget(&v->ledger.file);
+    if (ss_constants_check(v->result, &v->ledger.file, v->err) || read_geometry(v, path) ||
+        ss_ledger_locate(&v->ledger, v->result, v->err) || check_points(v))
+        return v->err->status;
+    return judge(v, path);
+}
+
+ss_status ss_command_verify(const ss_options *options, ss_error *err)
+{
+    verifier v = {.ledger.geometry = &v.geometry, .err = err};
+    const ss_status status = verify(&v, options->subject);
+    ss_bytes_free(&v.scratch);
+    ss_bytes_free(&v.records.bytes);
+    ss_file_close(&v.ledger.file);
+    ss_geometry_free(&v.geometry);
+    if (v.result)
+        ss_result_close(v.result);
+    return status;
+}

@@ -1,0 +1,47 @@
+#include "io/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Its last holder may have removed the file between our opening and our locking it. */
+static bool is_still_named(const ss_file *lock)
+{
+    struct stat opened, named;
+    return fstat(lock->descriptor, &opened) == 0 && stat(lock->path, &named) == 0 &&
+           opened.st_ino == named.st_ino;
+}
+
+ss_status ss_lock_take(ss_file *lock, const char *output, ss_pool *pool, const char **why_not,
+                       ss_error *err)
+{
+    enum { TRIES = 5 };
+    const char *path = ss_pool_print(pool, err, "%s.lock", output);
+    if (!path)
+        return err->status;
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor < 0)
+            return ss_refuse(err, "cannot create %s: %s", path, strerror(errno));
+        *lock = (ss_file){descriptor, path};
+        const int fault =
+            fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) ? errno : 0;
+        const bool taken = fault == EAGAIN || fault == EACCES;
+        *why_not = fault && !taken ? strerror(fault) : NULL;
+        if (*why_not || (!taken && is_still_named(lock)))
+            return SS_OK;
+        ss_file_close(lock);
+        if (taken)
+            break;
+    }
+    return ss_refuse(err, "%s is in use by another job, which holds %s", output, path);
+}
+
+void ss_lock_release(ss_file *lock)
+{
+    if (lock->path && lseek(lock->descriptor, 0, SEEK_END) == 0) /* one with contents is not ours */
+        unlink(lock->path);
+    ss_file_close(lock);
+}

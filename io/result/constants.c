@@ -1,0 +1,69 @@
+#include "io/result/constants.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+static uint64_t checksum_of(const ss_dataset *dataset)
+{
+    return XXH3_64bits(dataset->values, (size_t)ss_dataset_bytes(dataset));
+}
+
+const char *ss_constants_list(const ss_dataset *datasets, size_t count, ss_pool *pool,
+                              ss_error *err)
+{
+    const char *list = "";
+    for (const ss_dataset *d = datasets; list && d < datasets + count; d++)
+        if (d->values)
+            list = ss_pool_print(pool, err, "%s%016" PRIx64 " %s\n", list, checksum_of(d), d->name);
+    return list;
+}
+
+static ss_status read_checksum(const ss_file *file, uint64_t offset, const ss_dataset *dataset,
+                               uint64_t *checksum, ss_error *err)
+{
+    ss_bytes stored = {0};
+    const bool failed = ss_bytes_resize(&stored, (size_t)ss_dataset_bytes(dataset), err) ||
+                        ss_file_read(file, offset, stored.data, stored.size, err);
+    *checksum = failed ? 0 : XXH3_64bits(stored.data, stored.size);
+    ss_bytes_free(&stored);
+    return failed ? err->status : SS_OK;
+}
+
+ss_status ss_constants_check(ss_result *result, const ss_file *file, ss_error *err)
+{
+    const char *line = ss_result_text(result, SS_CONSTANTS, err);
+    if (!line)
+        return err->status;
+    char digits[17], name[128];
+    for (int length; sscanf(line, "%16s %127s%n", digits, name, &length) == 2; line += length) {
+        ss_dataset dataset;
+        uint64_t offset, checksum;
+        if (ss_result_describe(result, name, &dataset, &offset, err) ||
+            read_checksum(file, offset, &dataset, &checksum, err))
+            return err->status;
+        if (checksum != strtoull(digits, NULL, 16))
+            return ss_fail(err, "%s is damaged: %s has changed; run its job again to mend it",
+                           file->path, name);
+    }
+    return SS_OK;
+}
+
+ss_status ss_constants_restore(const ss_dataset *datasets, size_t count, const ss_result *result,
+                               const ss_file *file, ss_error *err)
+{
+    for (const ss_dataset *d = datasets; d < datasets + count; d++) {
+        uint64_t offset, checksum;
+        if (!d->values)
+            continue;
+        if (ss_result_locate(result, d, &offset, err) ||
+            read_checksum(file, offset, d, &checksum, err))
+            return err->status;
+        if (checksum != checksum_of(d) &&
+            ss_file_write(file, offset, d->values, (size_t)ss_dataset_bytes(d), err))
+            return err->status;
+    }
+    return SS_OK;
+}
