@@ -18,6 +18,7 @@ typedef struct {
     char *out;
     char *last; /* the last character written that is not white space */
     int line, depth, names, values;
+    char closers[MAX_DEPTH + 1]; /* by depth, the bracket that is due; none at depth 0 */
     ss_error *err;
 } scanner;
 
@@ -60,10 +61,19 @@ static ss_status skip_comment(scanner *s)
     return SS_OK;
 }
 
+static bool value_is_due(const scanner *s)
+{
+    const bool in_list = s->depth > 0 && s->closers[s->depth] != '}';
+    return follows(s, '=') || follows(s, ':') || follows(s, '(') || (in_list && follows(s, ','));
+}
+
 static ss_status copy_string(scanner *s)
 {
     if (follows(s, '"'))
         return ss_refuse(s->err, "two strings follow each other; is a comma missing?");
+    if (!value_is_due(s)) /* libconfig leaks a string at which it finds a syntax error */
+        return ss_refuse(s->err, "a string is out of place; is = or a comma missing before it? "
+                                 "Names have no quotes, and lists need [ ]");
     for (copy(s, 1); *s->at != '"'; copy(s, *s->at == '\\' ? 2 : 1)) {
         if (!*s->at || *s->at == '\n' || *s->at == '\r')
             return ss_refuse(s->err, "this string is not closed on its line");
@@ -128,6 +138,22 @@ static ss_status copy_name(scanner *s)
     return SS_OK;
 }
 
+static ss_status track_bracket(scanner *s, char c)
+{
+    if (strchr("([{", c)) {
+        if (s->depth == MAX_DEPTH)
+            return ss_refuse(s->err, "brackets nest more than %d deep", MAX_DEPTH);
+        s->closers[++s->depth] = (char)(c == '(' ? ')' : c == '[' ? ']' : '}');
+    } else if (strchr(")]}", c)) {
+        if (s->depth == 0)
+            return ss_refuse(s->err, "this %c closes nothing", c);
+        if (c != s->closers[s->depth])
+            return ss_refuse(s->err, "a %c is missing before this %c", s->closers[s->depth], c);
+        s->depth--;
+    }
+    return SS_OK;
+}
+
 static ss_status copy_punctuation(scanner *s)
 {
     const char c = *s->at++;
@@ -138,11 +164,10 @@ static ss_status copy_punctuation(scanner *s)
                    : ss_refuse(s->err,
                                "a character that is not plain ASCII stands outside a "
                                "string; a curly quote, dash or space from a word processor?");
-    s->depth += (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);
+    if (track_bracket(s, c))
+        return s->err->status;
     s->names += c == '=' || c == ':';
     s->values += c == ',' || c == '(' || c == '[';
-    if (s->depth > MAX_DEPTH)
-        return ss_refuse(s->err, "brackets nest more than %d deep", MAX_DEPTH);
     if (s->names > MAX_NAMES || s->values > MAX_VALUES)
         return ss_refuse(s->err, "a job holds at most %d names and %d values", MAX_NAMES,
                          MAX_VALUES);
