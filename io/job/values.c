@@ -29,7 +29,7 @@ static ss_status wrong_text(const ss_converter *c, const ss_param *param, const 
 bool ss_setting_number(const config_setting_t *setting, long double *number)
 {
     if (config_setting_type(setting) == CONFIG_TYPE_FLOAT)
-        *number = config_setting_get_float(setting);
+        *number = config_setting_get_float(setting) + 0.0; /* -0 would be stored, and read as 0 */
     else if (config_setting_is_number(setting))
         *number = config_setting_get_int64(setting);
     return config_setting_is_number(setting);
