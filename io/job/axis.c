@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,22 +53,38 @@ static long double between_ends(const ss_range *r, long double share)
     return r->log ? r->from * powl(r->to / r->from, share) : r->from + (r->to - r->from) * share;
 }
 
-/* To 15 digits, so that 0.1 + 0.2 is 0.3. */
+/* To 15 digits, so that 0.1 + 0.2 is 0.3; to fewer where the sum has cancelled the leading digits
+ * of `from`, so that 1000 - 999.999 is 0.001. */
 static long double rounded(const ss_range *r, long double value)
 {
     if (!r->log && (value == truncl(value) || fabsl(value) >= 1e14L))
         return value;
-    if (!r->log && fabsl(value) < 1e-15L * fabsl(r->from))
+    const int cancelled = r->log ? 0 : (int)ceill(log10l(fmaxl(1, fabsl(r->from / value))));
+    if (cancelled >= LDBL_DIG)
         return 0;
     char digits[40];
-    snprintf(digits, sizeof digits, "%.15Lg", value);
+    snprintf(digits, sizeof digits, "%.*Lg", (int)ss_min(DBL_DIG, LDBL_DIG - cancelled), value);
     return strtod(digits, NULL);
+}
+
+/* A fractional step may pass `to` by a hair, as 0.166666666667 does on its way to 1. */
+static long double range_count(const ss_range *r)
+{
+    if (!isnan(r->count))
+        return r->count;
+    const bool whole = r->step == truncl(r->step) && r->to == truncl(r->to);
+    return floorl((r->to - r->from) / r->step + (whole ? 0 : 1e-9L)) + 1;
 }
 
 static long double range_value(const ss_range *r, size_t index, size_t count)
 {
-    const long double share = count > 1 ? (long double)index / (count - 1) : 0;
-    return rounded(r, isnan(r->step) ? between_ends(r, share) : r->from + r->step * index);
+    if (!isnan(r->step))
+        return rounded(r, r->from + r->step * index);
+    if (index == count - 1) /* `to` may be too small to be reached by a sum */
+        return rounded(&(ss_range){.from = r->to, .log = r->log}, r->to);
+    const long double step = (r->to - r->from) / (count - 1); /* exact if it is whole */
+    return rounded(r, r->log ? between_ends(r, (long double)index / (count - 1))
+                             : r->from + step * index);
 }
 
 static ss_status take_values(const ss_converter *c, ss_axis *axis, long double count)
@@ -98,8 +115,7 @@ static ss_status read_range(const ss_converter *c, const config_setting_t *group
         return ss_refuse(c->err, "the range of %s: %s", param->name, range_fault(r));
     if (isnan(r->step) && isnan(r->count))
         return SS_OK;
-    if (take_values(c, axis,
-                    isnan(r->count) ? floorl((r->to - r->from) / r->step + 1e-9L) + 1 : r->count))
+    if (take_values(c, axis, range_count(r)))
         return c->err->status;
     for (size_t i = 0; i < axis->count; i++)
         if (ss_convert_number(c, param, range_value(r, i, axis->count), &axis->values[i]))
