@@ -93,6 +93,12 @@ static ss_status take_member(struct archive *tar, struct archive_entry *entry, v
                          search->name);
     search->offset = archive_filter_bytes(tar, 0); /* read so far: up to the end of its header */
     search->size = archive_entry_size(entry);
+    if (archive_read_data_skip(tar) != ARCHIVE_OK)
+        return refuse_damaged(tar, err);
+    /* GNU and pax headers can state a second size, which libarchive takes on trust. */
+    if (search->size < 0 || search->size > archive_filter_bytes(tar, 0) - search->offset)
+        return ss_refuse(err, "it holds less of %.200s than its header states; unpack it with tar",
+                         search->name);
     return SS_OK;
 }
 

@@ -237,6 +237,19 @@ def test_faulty_archives_are_refused(sigsweep, plain):
         sigsweep.refused(job("a.sigmf"), "not a whole, uncompressed tar")
 
 
+@pytest.mark.parametrize("size", [len(DATA) + 1024, 10**9, -(2**40)])
+def test_a_member_that_states_more_than_the_archive_holds_of_it_is_refused(sigsweep, plain, size):
+    path = sigsweep.folder / "a.sigmf"
+    pack(path, {"a.sigmf-data": DATA, "a.sigmf-meta": plain[1]}, format=tarfile.GNU_FORMAT)
+    tar = bytearray(path.read_bytes())
+    real_size, checksum = slice(483, 495), slice(148, 156)
+    tar[real_size] = (size | 1 << 95).to_bytes(12, "big", signed=size < 0)  # the top bit marks base 256
+    tar[checksum] = b" " * 8
+    tar[checksum] = b"%06o\0 " % sum(tar[:512])
+    path.write_bytes(tar)
+    sigsweep.refused(job("a.sigmf"), "/a.sigmf: ", "tar")
+
+
 @pytest.mark.parametrize("ranks", [None, 3])
 def test_a_nan_stops_the_run_and_leaves_what_was_done(sigsweep, ranks):
     x = np.tile(SIGNAL, 2)
