@@ -1,5 +1,10 @@
 # Finds nvcc, and sets with_cuda, the vector levels, and the target ss_settings.
 
+option(SIGSWEEP_FUZZ "Link tests/fuzz with libFuzzer; needs clang, and implies the sanitizers" OFF)
+if(SIGSWEEP_FUZZ AND NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
+    message(FATAL_ERROR "SIGSWEEP_FUZZ needs clang; tests/fuzz/run.sh sets up such a build")
+endif()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -48,8 +53,11 @@ if(SIGSWEEP_WERROR)
 endif()
 
 add_library(ss_settings INTERFACE)
-if(SIGSWEEP_SANITIZE)
+if(SIGSWEEP_SANITIZE OR SIGSWEEP_FUZZ)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    if(SIGSWEEP_FUZZ)
+        list(APPEND sanitizers -fsanitize=fuzzer-no-link)
+    endif()
     list(APPEND c_flags ${sanitizers} -g -fno-omit-frame-pointer)
     target_link_options(ss_settings INTERFACE ${sanitizers})
 endif()

@@ -1,0 +1,23 @@
+# A program fuzz_NAME for each reader. With SIGSWEEP_FUZZ it is a fuzzer, which run.sh starts;
+# otherwise it replays the files that it is given. Either way a test replays its seeds.
+
+add_library(ss_fuzz STATIC folder.c recording.c)
+target_link_libraries(ss_fuzz PUBLIC ss_app)
+if(SIGSWEEP_FUZZ)
+    target_link_options(ss_fuzz INTERFACE -fsanitize=fuzzer)
+else()
+    target_sources(ss_fuzz PRIVATE replay.c)
+endif()
+
+# Further arguments are patterns of seeds besides those in seeds/NAME.
+function(add_fuzz_target name)
+    add_executable(fuzz_${name} ${name}.c)
+    target_link_libraries(fuzz_${name} PRIVATE ss_fuzz)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/* ${ARGN})
+    add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds})
+    set_tests_properties(fuzz_${name} PROPERTIES LABELS cpu)
+endfunction()
+
+add_fuzz_target(job ${PROJECT_SOURCE_DIR}/config/*.cfg)
+add_fuzz_target(sigmf)
+add_fuzz_target(archive)

@@ -1,0 +1,32 @@
+/* Fuzzes the reader of SigMF archives. An input is a tar file; nothing is unpacked from it. */
+#include "tests/fuzz/folder.h"
+#include "tests/fuzz/recording.h"
+#include "tests/fuzz/target.h"
+
+#include <string.h>
+#include <tar.h>
+
+enum { BLOCK_BYTES = 512, CHECKSUM_AT = 148, CHECKSUM_BYTES = 8, MAGIC_AT = 257 };
+
+/* Otherwise nearly every change to a header would end at its checksum. */
+static void mend_checksum(uint8_t *header)
+{
+    unsigned sum = 0;
+    memset(header + CHECKSUM_AT, ' ', CHECKSUM_BYTES);
+    for (size_t i = 0; i < BLOCK_BYTES; i++)
+        sum += header[i];
+    snprintf((char *)header + CHECKSUM_AT, CHECKSUM_BYTES, "%06o", sum);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    uint8_t *tar = malloc(size + 1);
+    SS_FUZZ_REQUIRE(tar, "out of memory");
+    memcpy(tar, data, size);
+    for (size_t at = 0; at + BLOCK_BYTES <= size; at += BLOCK_BYTES)
+        if (memcmp(tar + at + MAGIC_AT, TMAGIC, strlen(TMAGIC)) == 0)
+            mend_checksum(tar + at);
+    ss_fuzz_check_recording(ss_fuzz_write("x.sigmf", tar, size));
+    free(tar);
+    return SS_FUZZ_TRIED;
+}

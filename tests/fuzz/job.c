@@ -1,0 +1,105 @@
+/* Fuzzes the job reader. An input is a job file, and then lines "--set NAME=VALUE". */
+#include "tests/fuzz/target.h"
+
+#include "app/workloads/workloads.h"
+#include "io/job/job.h"
+
+#include <string.h>
+
+enum { MAX_OVERRIDES = 8 };
+
+/* Cuts the text into the job and its overrides. */
+static ss_job_source split(char *text, size_t size, char **overrides)
+{
+    static const char marker[] = "\n--set ";
+    ss_job_source source = {.path = "jobs/fuzz.cfg",
+                            .text = text,
+                            .size = size,
+                            .overrides = overrides,
+                            .workloads = ss_workloads};
+    char *at = strstr(text, marker);
+    if (at)
+        source.size = (size_t)(at - text);
+    for (; at && source.override_count < MAX_OVERRIDES; at = strstr(at + 1, marker)) {
+        *at = '\0';
+        overrides[source.override_count++] = at + strlen(marker);
+    }
+    if (source.override_count && text[size - 1] == '\n')
+        text[size - 1] = '\0';
+    return source;
+}
+
+static void check_refusal(const ss_job_source *source, const ss_error *err)
+{
+    SS_FUZZ_REQUIRE(err->status == SS_REFUSED, err->message);
+    SS_FUZZ_REQUIRE(strstr(err->message, source->path) == err->message ||
+                        strstr(err->message, "--set") == err->message,
+                    err->message);
+}
+
+static bool names_a_file(const ss_job *job)
+{
+    for (const ss_setting *s = job->settings; s < job->settings + job->setting_count; s++)
+        if (s->param->type == SS_PARAM_INPUT && (s->value.present || ss_job_axis_of(job, s)))
+            return true;
+    return false;
+}
+
+static void select_some_points(ss_job *job, const ss_job_source *source)
+{
+    const ss_workload *workload = job->workload;
+    ss_error err;
+    void *params = ss_pool_take(&job->pool, 1, workload->params_size, &err);
+    void *state = ss_pool_take(&job->pool, 1, workload->state_size, &err);
+    SS_FUZZ_REQUIRE(params && state, err.message);
+    const size_t points[] = {0, job->points / 2, job->points - 1};
+    for (size_t i = 0; i < SS_COUNT(points) && i < job->points; i++) {
+        ss_shape shape;
+        const uint64_t seed = ss_job_point(job, points[i], params);
+        if (workload->select(state, params, seed, &shape, &err) != SS_OK) {
+            ss_job_locate_error(job, points[i], &err);
+            check_refusal(source, &err);
+            break;
+        }
+    }
+    workload->release(state);
+}
+
+static void check_reads_back(const ss_job *job)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    SS_FUZZ_REQUIRE(out, "out of memory");
+    ss_job_print(out, job);
+    fclose(out);
+    const ss_job_source source = {
+        .path = "stored.cfg", .text = text, .size = size, .workloads = ss_workloads};
+    ss_job stored = {0};
+    ss_error err;
+    SS_FUZZ_REQUIRE(ss_job_read(&stored, &source, &err) == SS_OK, err.message);
+    SS_FUZZ_REQUIRE(ss_job_compare(job, &stored, &err) == SS_OK, err.message);
+    SS_FUZZ_REQUIRE(stored.points == job->points, text);
+    ss_job_free(&stored);
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = calloc(size + 1, 1), *overrides[MAX_OVERRIDES];
+    SS_FUZZ_REQUIRE(text, "out of memory");
+    memcpy(text, data, size);
+    const ss_job_source source = split(text, size, overrides);
+    ss_job job = {0};
+    ss_error err;
+    if (ss_job_read(&job, &source, &err) == SS_OK) {
+        check_reads_back(&job);
+        if (!names_a_file(&job)) /* selecting a point would open it */
+            select_some_points(&job, &source);
+    } else {
+        check_refusal(&source, &err);
+    }
+    ss_job_free(&job);
+    free(text);
+    return SS_FUZZ_TRIED;
+}
