@@ -3,6 +3,7 @@
 #include "app/origin.h"
 #include "app/run/halt.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -30,6 +31,15 @@ static ss_status dispatch(const ss_ranks *ranks, const ss_options *options, ss_e
     }
 }
 
+/* A message may quote the user's text, whose control characters must not reach a terminal. */
+static void report(ss_error *err)
+{
+    for (char *c = err->message; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+    fprintf(stderr, "sigsweep: %s\n", err->message);
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit then shows as an error that we can name */
@@ -45,7 +55,7 @@ int main(int argc, char **argv)
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == SS_OK)
         status = ss_fail(&err, "cannot write to standard output: %s", strerror(errno));
     if (status != SS_OK && ranks.rank == 0)
-        fprintf(stderr, "sigsweep: %s\n", err.message);
+        report(&err);
     ss_pool_free(&pool);
     ss_ranks_stop(&ranks);
     return (int)status;

@@ -47,6 +47,12 @@ foreach(program IN LISTS programs)
     add_device_test(${program} gpu ${program})
 endforeach()
 
+# It is preloaded into mpirun too, so it must not need the sanitizers.
+add_library(ss_faults MODULE faults.c)
+target_compile_definitions(ss_faults PRIVATE _GNU_SOURCE)
+target_compile_options(ss_faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_link_options(ss_faults PRIVATE -fno-sanitize=all)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)
 foreach(suite IN LISTS suites)

@@ -5,8 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${BUILD:-build}
 
-jobs/install-packages.sh libcmocka-dev openssh-client python3-h5netcdf python3-h5py python3-numpy \
-    python3-pytest python3-scipy python3-xarray
+jobs/install-packages.sh hdf5-tools libcmocka-dev openssh-client python3-h5netcdf python3-h5py \
+    python3-numpy python3-pytest python3-scipy python3-xarray
 
 python=python3
 command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has those packages

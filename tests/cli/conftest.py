@@ -12,6 +12,8 @@ SKIPPED = 77  # the exit code that CTest shows as skipped
 def pytest_addoption(parser):
     parser.addoption("--program", default="build/sigsweep", help="the sigsweep to test")
     parser.addoption("--device", default="cpu", choices=["cpu", "gpu"])
+    parser.addoption("--kills", default=12, type=int, help="the least number of kills in the soak")
+    parser.addoption("--seed", default=1, type=int, help="of the soak's choices")
 
 
 def driver_for(config, folder):

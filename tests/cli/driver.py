@@ -1,9 +1,13 @@
 """Writes job files, runs the program on them and reads its results."""
 
+import contextlib
 import json
 import os
+import select
+import signal
 import subprocess
 import sys
+import time
 from functools import partialmethod
 from pathlib import Path
 
@@ -44,7 +48,53 @@ def assert_close(got, wanted, *, relative=0.0, absolute=0.0):
     np.testing.assert_allclose(got, wanted, rtol=relative, atol=absolute, equal_nan=False)
 
 
+def wait_until(condition, explain=str, pause=0.005):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, explain()
+        time.sleep(pause)
+
+
+def checksums(path):
+    """Those of a file that may be in use, or not there yet."""
+    if not path.exists():
+        return np.zeros(0, np.uint64)
+    with h5py.File(path, locking=False) as file:
+        return file["progress/checksum"][()]
+
+
+def units_done(path):
+    return np.count_nonzero(checksums(path))
+
+
+def descendants(pid):
+    children = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with contextlib.suppress(OSError):  # it has just ended
+            children += map(int, listing.read_text().split())
+    return [*children, *(below for child in children for below in descendants(child))]
+
+
+def kill_all(process):
+    """SIGKILL to a launcher and its ranks, which are gone on return."""
+    if process.poll() is not None:
+        return
+    process.send_signal(signal.SIGSTOP)  # so that it starts no more
+    handles = []
+    for pid in descendants(process.pid):
+        with contextlib.suppress(ProcessLookupError):
+            handles.append(os.pidfd_open(pid))
+            signal.pidfd_send_signal(handles[-1], signal.SIGKILL)
+    process.kill()
+    process.wait()
+    for handle in handles:
+        select.select([handle], [], [])
+        os.close(handle)
+
+
 class Driver:
+    TCP_ONLY = ("--mca", "pml", "ob1", "--mca", "btl", "tcp,self", "--mca", "btl_tcp_if_include", "lo")
+
     def __init__(self, program, device, folder):
         self.program, self.device, self.folder = program, device, folder
         self.output = folder / "job.h5"
@@ -55,24 +105,44 @@ class Driver:
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
-    def call(self, *words, ranks=None, env=None, before=(), **options):
+    def invocation(self, words, ranks=None, env=None, before=(), mpi=(), **options):
+        """Arguments for subprocess."""
         launcher = []
         env = {**os.environ, **(env or {})}
         if ranks:
-            launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+            launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", *mpi, "-n", ranks]
             env["ASAN_OPTIONS"] = env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"  # Open MPI's plugins leak
-        command = [*before, *launcher, self.program, *words]
-        return subprocess.run(
-            [str(word) for word in command],
-            cwd=self.folder,
-            env=env,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=600,
-            check=False,
-            **options,
-        )
+        command = [str(word) for word in [*before, *launcher, self.program, *words]]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "errors": "replace"}
+        return {"args": command, "cwd": self.folder, "env": env, **pipes, **options}
+
+    def call(self, *words, **options):
+        return subprocess.run(**self.invocation(words, **options), timeout=600, check=False)
+
+    @contextlib.contextmanager
+    def started(self, job, *flags, **options):
+        """The job in the background. What is left of it at the end is killed."""
+        words = ["run", self.write(job).name, "--device", self.device, *flags]
+        with subprocess.Popen(**self.invocation(words, **options)) as process:
+            try:
+                yield process
+            finally:
+                kill_all(process)
+
+    def fault(self, name, after=0, rank=None):
+        """The environment for one of the faults in tests/faults.c."""
+        library = self.program.parent / "tests" / "libss_faults.so"
+        assert library.exists(), "build with -DBUILD_TESTING=ON"
+        env = {"LD_PRELOAD": str(library), "FAULT": name, "FAULT_AFTER": str(int(after))}
+        env["ASAN_OPTIONS"] = "verify_asan_link_order=0:detect_leaks=0"
+        return env if rank is None else {**env, "FAULT_RANK": str(rank)}
+
+    @contextlib.contextmanager
+    def crawling(self):
+        """Meanwhile a job with the fault "slow" is far too slow to finish."""
+        (self.folder / "crawl").touch()
+        yield
+        (self.folder / "crawl").unlink()
 
     def attempt(self, job, *flags, **options):
         return self.call("run", self.write(job).name, "--device", self.device, *flags, **options)

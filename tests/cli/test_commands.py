@@ -158,6 +158,7 @@ def test_an_output_that_cannot_fit_fails_and_leaves_the_old_one(sigsweep):
         (["run"], "job file"),
         (["run", "gone.cfg"], "gone.cfg"),
         (["run", "."], "directory"),
+        (["run", "two\nlines\x1b[2J"], "two?lines?[2J"),
         (["run", "a", "--fast"], "--fast"),
         (["run", "a", "-o"], "-o needs"),
         (["run", "a", "seed=1"], "--set"),

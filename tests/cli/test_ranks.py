@@ -39,6 +39,12 @@ def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
         assert sigsweep.done.stdout == table
 
 
+@pytest.mark.parametrize("flags", [[], ["--single-writer"]])
+def test_ranks_that_talk_over_tcp_alone_give_the_same_bits(sigsweep, flags):
+    for job in (JOBS["fgn"], JOBS["sobol"], JOBS["many points"]):
+        assert_identical(sigsweep.run(job, *flags, ranks=3, mpi=sigsweep.TCP_ONLY), sigsweep.run(job))
+
+
 def test_ranks_may_outnumber_the_units(sigsweep):
     job = {"acquire": {"simulate": SKY, **SEARCH, "prns": 2}}
     assert_identical(sigsweep.run(job, ranks=3), sigsweep.run(job))

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Post-processing that waits for a job, through all its requeues, and holds no GPU: it verifies each
+# result and writes its table beside it as CSV. Add your own steps to the loop.
+#
+#   job=$(sbatch --parsable jobs/run.sbatch study.cfg)
+#   sbatch --dependency="afterok:$job" jobs/post.sbatch study.h5
+#
+#SBATCH --job-name=sigsweep-post
+#SBATCH --ntasks=1
+#SBATCH --kill-on-invalid-dep=yes
+set -euo pipefail
+
+if [[ -z ${SIGSWEEP:-} ]]; then
+    submitted=$(squeue --noheader --jobs="${SLURM_JOB_ID:?submit this script with sbatch}" --format=%o)
+    SIGSWEEP=$(dirname "${submitted%%.sbatch*}")/../build/sigsweep
+    [[ -x $SIGSWEEP ]] || SIGSWEEP=sigsweep
+fi
+
+: "${1:?give one or more result files}"
+for result in "$@"; do
+    "$SIGSWEEP" verify "$result"
+    "$SIGSWEEP" show "$result" --csv >"${result%.h5}.csv"
+done

@@ -1,0 +1,84 @@
+"""A file system that fails. The run names the cause, never exits 0, and loses no recorded unit."""
+
+import numpy as np
+import pytest
+from driver import assert_identical, checksums, load, wait_until
+from gps import noise, save_sigmf
+from study import STUDY, assert_carries_on, plain_result
+
+WRITERS = {
+    "alone": (None, None, []),
+    "rank 0 of 3": (3, 0, []),
+    "rank 2 of 3": (3, 2, []),
+    "the single writer": (3, 0, ["--single-writer"]),
+}
+
+
+@pytest.mark.parametrize("writers", WRITERS)
+@pytest.mark.parametrize(("fault", "cause"), [("full", "No space left on device"), ("sync", "Input/output error")])
+def test_a_failing_disk_is_named_and_loses_no_recorded_unit(sigsweep, writers, fault, cause):
+    ranks, victim, flags = WRITERS[writers]
+    wanted = plain_result(sigsweep)
+    assert sigsweep.attempt(STUDY, "--time-limit", "1e-9").returncode == 75
+    recorded = checksums(sigsweep.output) != 0
+    done = sigsweep.attempt(STUDY, *flags, ranks=ranks, env=sigsweep.fault(fault, after=100_000, rank=victim))
+    assert (done.returncode, done.stdout, done.stderr.count(f"job.h5: cannot write: {cause}")) == (1, "", 1)
+    assert recorded.any()
+    assert checksums(sigsweep.output)[recorded].all()
+    assert sigsweep.call("verify", "job.h5").returncode in (0, 75)
+    assert_carries_on(sigsweep, wanted)
+
+
+def test_a_disk_that_fills_during_the_layout_leaves_the_old_result(sigsweep):
+    wanted = sigsweep.run(STUDY)
+    for after in (0, 3000):
+        done = sigsweep.attempt(STUDY, "--overwrite", ranks=2, env=sigsweep.fault("full", after=after))
+        assert (done.returncode, "cannot create job.h5: No space left on device" in done.stderr) == (1, True)
+        assert set(sigsweep.listing()) == {"job.cfg", "job.h5"}
+        assert_identical(load(sigsweep.output), wanted)
+
+
+@pytest.mark.parametrize(("ranks", "flags"), [(None, []), (2, []), (2, ["--single-writer"])])
+def test_short_and_interrupted_transfers_change_nothing(sigsweep, ranks, flags):
+    wanted = plain_result(sigsweep)
+    assert_identical(sigsweep.run(STUDY, *flags, ranks=ranks, env=sigsweep.fault("short")), wanted)
+    assert sigsweep.call("verify", "job.h5", env=sigsweep.fault("short")).returncode == 0
+
+
+def test_without_locks_a_job_warns_and_goes_on(sigsweep):
+    wanted, lockless = plain_result(sigsweep), sigsweep.fault("nolocks")
+    assert sigsweep.attempt(STUDY, "--time-limit", "1e-9", env=lockless).returncode == 75
+    assert assert_carries_on(sigsweep, wanted, ranks=2, env=lockless).stderr.count("warning: cannot lock job.h5") == 1
+    assert [sigsweep.call(command, "job.h5", env=lockless).returncode for command in ("show", "verify")] == [0, 0]
+    assert set(sigsweep.listing()) == {"job.cfg", "job.h5"}
+
+
+@pytest.mark.parametrize(("ranks", "victim", "after"), [(None, None, 20_000_001), (3, 0, 300_001), (3, 1, 300_001)])
+def test_a_rank_that_dies_in_a_write_ends_the_run_and_marks_nothing(sigsweep, ranks, victim, after):
+    wanted = plain_result(sigsweep)
+    done = sigsweep.attempt(STUDY, ranks=ranks, env=sigsweep.fault("die", after=after, rank=victim))
+    assert done.returncode in (-9, 128 + 9)
+    assert sigsweep.call("verify", "job.h5").returncode == 75
+    assert_carries_on(sigsweep, wanted)
+
+
+def test_a_write_that_another_node_undoes_is_found_and_redone(sigsweep):
+    """The two nodes are this one: Open MPI starts each through a stand-in for ssh."""
+    wanted, agent = plain_result(sigsweep), sigsweep.folder / "rsh"
+    agent.write_text('#!/bin/sh\nexport TMPDIR="$PWD/$1"\nmkdir -p "$TMPDIR"\nshift\nexec sh -c "$*"\n')
+    agent.chmod(0o755)
+    nodes = ["--host", "one.invalid,two.invalid", "--map-by", "node", "--mca", "plm_rsh_agent", agent]
+    nodes += ["--mca", "if_base_do_not_resolve", "1", "--mca", "oob_tcp_if_include", "lo", *sigsweep.TCP_ONLY]
+    done = assert_carries_on(sigsweep, wanted, ranks=2, mpi=nodes, env=sigsweep.fault("lost", after=0, rank=1))
+    assert "did not match their checksums, and were redone" in done.stderr
+
+
+def test_an_input_that_shrinks_under_a_running_job_stops_it(sigsweep):
+    save_sigmf(sigsweep.folder, noise(2e6, 400), rate_hz=2e6)
+    search = {"recording": "x", "prns": 1, "coherent_ms": 1, "noncoherent": 1, "store_caf": True}
+    job = {"acquire": search, "sweep": {"start_s": np.arange(0, 0.39, 0.002).tolist()}}
+    with sigsweep.started(job, ranks=2, env=sigsweep.fault("slow")) as process:
+        wait_until(lambda: checksums(sigsweep.output).any())
+        (sigsweep.folder / "x.sigmf-data").write_bytes(b"")
+        errors = process.communicate()[1]
+    assert (process.returncode, "x.sigmf-data" in errors) == (1, True), errors

@@ -1,0 +1,200 @@
+"""Stopping, carrying on, and refusing to carry on with what is not the same job."""
+
+import json
+import os
+import shutil
+import signal
+from collections import defaultdict
+
+import h5py
+import numpy as np
+import pytest
+from driver import assert_identical, checksums, descendants, load, units_done, wait_until
+from gps import noise, save_sigmf
+from study import STUDY, assert_carries_on, plain_result
+
+AT_ONCE = ("--time-limit", "1e-9")
+SCAN = {
+    "acquire": {"recording": "x", "prns": "1-2", "coherent_ms": 1, "noncoherent": 1},
+    "sweep": {"start_s": [0, 0.002, 0.004]},
+}
+
+
+@pytest.mark.parametrize(
+    ("number", "ranks"), [(signal.SIGUSR1, None), (signal.SIGTERM, None), (signal.SIGINT, None), (signal.SIGUSR1, 3)]
+)
+def test_a_signal_stops_the_job_and_the_same_command_carries_on(sigsweep, number, ranks):
+    wanted = plain_result(sigsweep)
+    with sigsweep.crawling(), sigsweep.started(STUDY, ranks=ranks, env=sigsweep.fault("slow")) as process:
+        wait_until(lambda: units_done(sigsweep.output))
+        os.kill(descendants(process.pid)[-1] if ranks else process.pid, number)  # one rank is enough
+        table, errors = process.communicate()
+    done = units_done(sigsweep.output)
+    assert (process.returncode, table) == (75, "")
+    assert errors.count(f"stopped by {number.name} after {done} of 84 units") == 1
+    assert (sigsweep.call("verify", "job.h5").returncode, set(sigsweep.listing())) == (75, {"job.cfg", "job.h5"})
+    assert f"carrying on: {done} unit" in assert_carries_on(sigsweep, wanted, ranks=2).stderr
+
+
+def test_even_the_shortest_time_limit_gets_to_the_end(sigsweep):
+    job = {"fgn": {"length": 64, "batch": 2}, "sweep": {"paths": [1, 7, 2, 4]}}
+    wanted, codes = plain_result(sigsweep, job), []
+    while 0 not in codes and len(codes) < 20:
+        codes.append(sigsweep.attempt(job, *AT_ONCE).returncode)
+    assert codes == [75] * 7 + [0]
+    assert_identical(load(sigsweep.output), wanted)
+
+
+@pytest.mark.parametrize("limit", ["0", "-1", "1:00", "nan", "soon"])
+def test_a_time_limit_is_a_number_of_seconds(sigsweep, limit):
+    sigsweep.refused(STUDY, "seconds", limit, flags=["--time-limit", limit])
+
+
+def test_an_unfinished_point_is_not_shown_as_a_result(sigsweep):
+    wanted = plain_result(sigsweep)
+    sigsweep.attempt(STUDY, *AT_ONCE)
+    assert "incomplete: 1 of 8 points, 1 of 84 units" in sigsweep.call("show", "job.h5").stdout
+    rows = json.loads(sigsweep.call("show", "job.h5", "--json").stdout)
+    assert [row["variance"] for row in rows] == [wanted["variance"][0]] + [None] * 7
+    assert np.isnan(load(sigsweep.output)["variance"][1:]).all()
+
+
+def test_a_second_job_is_kept_off_an_output_in_use_under_any_name(sigsweep):
+    wanted = plain_result(sigsweep)
+    (sigsweep.folder / "link.h5").symlink_to("job.h5")
+    with sigsweep.crawling(), sigsweep.started(STUDY, env=sigsweep.fault("slow")) as process:
+        wait_until(lambda: units_done(sigsweep.output))
+        process.send_signal(signal.SIGSTOP)
+        for flags in ([], ["--overwrite"], ["-o", "link.h5"], ["-o", sigsweep.output]):
+            done = sigsweep.call("run", "job.cfg", *flags)
+            assert (done.returncode, "in use by another job" in done.stderr) == (2, True), done.stderr
+        assert sigsweep.call("show", "job.h5").returncode == 0
+    assert_carries_on(sigsweep, wanted)  # the kill has freed the lock
+
+
+def test_a_complete_file_is_left_as_it_is(sigsweep):
+    sigsweep.run(STUDY)
+    table, before = sigsweep.done.stdout, sigsweep.listing()["job.h5"]
+    done = sigsweep.attempt(STUDY, ranks=2)
+    assert (done.returncode, done.stdout, sigsweep.listing()["job.h5"]) == (0, table, before)
+
+
+@pytest.mark.parametrize(
+    ("flag", "words"),
+    [
+        ("seed=1", ["seed"]),
+        ("length=1024", ["length", "2048", "1024"]),
+        ("hurst=0.2", ["hurst"]),
+        ("batch=7", ["batch"]),
+    ],
+)
+def test_another_job_is_refused_by_its_difference(sigsweep, flag, words):
+    sigsweep.attempt(STUDY, *AT_ONCE)
+    sigsweep.refused(STUDY, "job.h5 is not from this job", *words, "--overwrite", flags=["--set", flag])
+    assert sigsweep.attempt(STUDY, "--set", flag, "--overwrite").returncode == 0
+
+
+def test_the_same_job_in_other_words_carries_on(sigsweep):
+    wanted = plain_result(sigsweep)
+    sigsweep.attempt(STUDY, *AT_ONCE)
+    retyped = """# retyped
+        sweep = { hurst = (.2, 0.40, 6e-1, 0.8,); paths = [50, 1.2e3]; };
+        fgn = { batch = 60; process = "FGN"; length = 2048.0; }; seed = 0;"""
+    assert "carrying on" in assert_carries_on(sigsweep, wanted, retyped).stderr
+
+
+@pytest.mark.parametrize(
+    ("group", "name", "cause"),
+    [("/", "device", "kind of device"), ("/", "sigsweep_version", "version"), ("progress", "build", "build")],
+)
+def test_another_build_or_device_is_refused(sigsweep, group, name, cause):
+    sigsweep.attempt(STUDY, *AT_ONCE)
+    with h5py.File(sigsweep.output, "r+") as file:
+        file[group].attrs[name] = "elsewhere"
+    sigsweep.refused(STUDY, cause, '"elsewhere" there')
+
+
+def change_byte(path, offset):
+    with path.open("r+b") as file:
+        file.seek(offset, os.SEEK_END if offset < 0 else os.SEEK_SET)
+        byte = file.read(1)[0]
+        file.seek(-1, os.SEEK_CUR)
+        file.write(bytes([byte ^ 1]))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda data, meta: change_byte(data, 0), "x.sigmf-data has changed its contents"),
+        (lambda data, meta: change_byte(data, -8), "x.sigmf-data has changed its contents"),
+        (lambda data, meta: os.truncate(data, 2_400_000), "x.sigmf-data has changed its size"),
+        (lambda data, meta: meta.write_text(meta.read_text().replace("2000000", "2001000")), "changed its metadata"),
+    ],
+)
+def test_an_input_that_has_changed_is_refused(sigsweep, change, cause):
+    save_sigmf(sigsweep.folder, noise(2e6, 200), rate_hz=2e6)
+    assert sigsweep.attempt(SCAN, *AT_ONCE).returncode == 75
+    change(sigsweep.folder / "x.sigmf-data", sigsweep.folder / "x.sigmf-meta")
+    sigsweep.refused(SCAN, cause)
+
+
+def test_a_job_may_move_with_its_inputs(sigsweep):
+    save_sigmf(sigsweep.folder, noise(2e6, 10), rate_hz=2e6)
+    wanted = plain_result(sigsweep, SCAN)
+    sigsweep.attempt(SCAN, *AT_ONCE)
+    sigsweep.folder = shutil.copytree(sigsweep.folder, sigsweep.folder / "moved", copy_function=shutil.copyfile)
+    sigsweep.output = sigsweep.folder / "job.h5"
+    assert "carrying on" in assert_carries_on(sigsweep, wanted, SCAN).stderr
+
+
+def test_what_a_dead_node_had_not_synced_is_redone(sigsweep):
+    """Its checksums reached the disk, and its data did not."""
+    wanted = plain_result(sigsweep)
+    sigsweep.attempt(STUDY, env=sigsweep.fault("die", after=30_000_000))
+    with h5py.File(sigsweep.output, "r+") as file:
+        assert (file["progress/synced"][0], file["progress/checksum"][:4].all()) == (0, True)
+        file["samples"][1, 100] = file["autocovariance"][0] = 0
+    assert "warning: 2 of the units and summaries" in assert_carries_on(sigsweep, wanted).stderr
+
+
+UNIT_BYTES = 2**23
+LARGE = {"sobol": {"count": 150 * UNIT_BYTES // 4, "batch": UNIT_BYTES // 4}}  # more than two syncs' worth
+
+
+def read_trace(sigsweep):
+    lines = (sigsweep.folder / "trace").read_text().splitlines()
+    (sigsweep.folder / "trace").unlink()
+    return [(event, *map(int, numbers)) for event, *numbers in map(str.split, lines)]
+
+
+def test_the_mark_never_passes_what_a_rank_has_not_synced(sigsweep):
+    """On a cluster, a rank's sync covers its own writes alone."""
+    assert sigsweep.attempt(LARGE, ranks=2, env=sigsweep.fault("trace")).returncode == 0
+    with h5py.File(sigsweep.output) as file:
+        samples_at, mark_at = (file[name].id.get_offset() for name in ("samples", "progress/synced"))
+    written, syncing, safe, marks = defaultdict(list), {}, set(), []
+    for event, process, thread, offset, amount in read_trace(sigsweep):
+        if event == "write" and 0 <= offset - samples_at < 150 * UNIT_BYTES:
+            written[process] += range(offset - samples_at, offset - samples_at + amount, 2**18)
+        elif event == "syncing":
+            syncing[thread] = list(written[process])
+        elif event == "synced":
+            safe.update(syncing[thread])
+        elif event == "number" and offset == mark_at:
+            assert safe.issuperset(range(0, amount * UNIT_BYTES, 2**18))
+            marks.append(amount)
+    sigsweep.output.unlink()
+    assert (marks[-1], marks) == (150, sorted(marks))
+
+
+def test_carrying_on_does_not_read_what_was_synced(sigsweep):
+    with sigsweep.started(LARGE, env=sigsweep.fault("die", after=149.5 * UNIT_BYTES)) as process:
+        assert process.wait() == -9
+    with h5py.File(sigsweep.output) as file:
+        synced = int(file["progress/synced"][0])
+    done = units_done(sigsweep.output)
+    assert sigsweep.attempt(LARGE, env=sigsweep.fault("trace")).returncode == 0
+    read = sum(amount for event, *_, amount in read_trace(sigsweep) if event == "read")
+    assert (done - synced) * UNIT_BYTES <= read < (done - synced + 1) * UNIT_BYTES
+    assert checksums(sigsweep.output).all()
+    sigsweep.output.unlink()

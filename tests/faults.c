@@ -1,0 +1,142 @@
+/* A library to preload, which makes the file system misbehave on result files and their locks.
+ * FAULT names how; FAULT_AFTER counts the bytes that a process writes before it starts; and
+ * FAULT_RANK, if set, leaves the other ranks merely slow, so that its own is sure to get work.
+ *
+ *   full     writes fail with ENOSPC
+ *   sync     syncs fail with EIO
+ *   short    reads and writes are interrupted, or move only some of their bytes
+ *   lost     one write reports success and does nothing
+ *   die      the process is killed half-way through a write
+ *   slow     writes take a second for every 20 MB, or 2 MB while there is a file named `crawl`
+ *   nolocks  locks fail with ENOSYS
+ *   trace    no fault: reads, writes and syncs are listed in the file `trace`
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static atomic_ullong bytes_written, calls;
+
+static bool is_result(int descriptor)
+{
+    char link[32], path[4096] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".h5");
+}
+
+static bool has(const char *fault, int descriptor)
+{
+    const char *chosen = getenv("FAULT"), *victim = getenv("FAULT_RANK");
+    const char *rank = getenv("PMIX_RANK");
+    if (victim && rank && strcmp(victim, rank) != 0)
+        chosen = "slow";
+    return chosen && strcmp(chosen, fault) == 0 && is_result(descriptor);
+}
+
+static size_t sound_bytes(void)
+{
+    const char *after = getenv("FAULT_AFTER");
+    return after ? strtoull(after, NULL, 10) : 0;
+}
+
+static int fail(int code)
+{
+    errno = code;
+    return -1;
+}
+
+static void trace(int descriptor, const char *event, off_t offset, size_t bytes)
+{
+    if (!has("trace", descriptor))
+        return;
+    const int list = open("trace", O_WRONLY | O_CREAT | O_APPEND, 0666);
+    dprintf(list, "%s %d %d %lld %zu\n", event, getpid(), gettid(), (long long)offset, bytes);
+    close(list);
+}
+
+/* 0 for an interruption. */
+static size_t shorten(size_t bytes)
+{
+    const unsigned long long call = calls++;
+    return call % 3 == 0 ? 0 : bytes - (call * 2654435761U) % bytes;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+
+ssize_t pread(int descriptor, void *data, size_t bytes, off_t offset)
+{
+    if (bytes && has("short", descriptor)) {
+        bytes = shorten(bytes);
+        if (!bytes)
+            return fail(EINTR);
+    }
+    trace(descriptor, "read", offset, bytes);
+    return syscall(SYS_pread64, descriptor, data, bytes, offset);
+}
+
+ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset)
+{
+    if (!bytes || !is_result(descriptor))
+        return syscall(SYS_pwrite64, descriptor, data, bytes, offset);
+    const size_t before = atomic_fetch_add(&bytes_written, bytes), sound = sound_bytes();
+    const bool crosses = before <= sound && sound < before + bytes;
+    if (crosses && has("lost", descriptor))
+        return (ssize_t)bytes;
+    if (before >= sound && has("full", descriptor))
+        return fail(ENOSPC);
+    if (crosses && (has("full", descriptor) || has("die", descriptor)))
+        bytes = sound - before;
+    if (has("short", descriptor)) {
+        bytes = shorten(bytes);
+        if (!bytes)
+            return fail(EINTR);
+    }
+    if (has("slow", descriptor))
+        usleep(bytes / (access("crawl", F_OK) == 0 ? 2 : 20));
+    const ssize_t moved = syscall(SYS_pwrite64, descriptor, data, bytes, offset);
+    if (crosses && has("die", descriptor))
+        raise(SIGKILL);
+    if (bytes == sizeof(size_t)) /* such as progress/synced */
+        trace(descriptor, "number", offset, *(const size_t *)data);
+    else
+        trace(descriptor, "write", offset, bytes);
+    return moved;
+}
+
+int fdatasync(int descriptor)
+{
+    if (bytes_written >= sound_bytes() && has("sync", descriptor))
+        return fail(EIO);
+    trace(descriptor, "syncing", 0, 0);
+    const int status = (int)syscall(SYS_fdatasync, descriptor);
+    trace(descriptor, "synced", 0, 0);
+    return status;
+}
+
+int flock(int descriptor, int operation)
+{
+    return has("nolocks", descriptor) ? fail(ENOSYS)
+                                      : (int)syscall(SYS_flock, descriptor, operation);
+}
+
+int fcntl(int descriptor, int command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    void *argument = va_arg(arguments, void *);
+    va_end(arguments);
+    if ((command == F_OFD_SETLK || command == F_SETLK) && has("nolocks", descriptor))
+        return fail(ENOSYS);
+    return (int)syscall(SYS_fcntl, descriptor, command, argument);
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
