@@ -237,6 +237,7 @@ ss_status ss_layout_bytes(const ss_plan *plan, double *bytes, ss_error *err)
 static ss_status create(layout *l, const char *path, const ss_origin *origin)
 {
     const char *constants = ss_constants_list(l->datasets, l->count, &l->pool, l->err);
+    const ss_word job_checksum = ss_job_checksum(origin->job);
     const ss_attribute attributes[] = {{"workload", l->plan->workload->name},
                                        {"job", origin->job},
                                        {"swept", l->swept},
@@ -245,6 +246,7 @@ static ss_status create(layout *l, const char *path, const ss_origin *origin)
                                        {"progress/build", ss_build_id},
                                        {"progress/inputs", origin->inputs},
                                        {SS_CONSTANTS, constants},
+                                       {SS_JOB_CHECKSUM, job_checksum.text},
                                        {0}};
     const ss_result_spec spec = {l->datasets, l->count, attributes};
     return constants ? ss_result_create(path, &spec, l->err) : l->err->status;

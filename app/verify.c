@@ -18,6 +18,7 @@ typedef struct {
     ss_result *result;
     ss_geometry geometry;
     ss_ledger ledger;
+    ss_survey survey;
     ss_records records;
     ss_bytes scratch;
     tally units, points;
@@ -127,8 +128,9 @@ static ss_status judge(const verifier *v, const char *path)
                        " point%s, first at point %zu; %s",
                        path, v->units.damaged, ss_plural(v->units.damaged), v->points.damaged,
                        ss_plural(v->points.damaged), v->first_damaged,
-                       complete ? "run its job again to redo them"
-                                : "run its job to the end, and then once more to redo them");
+                       complete && v->survey.synced == units
+                           ? "run its job again to redo them"
+                           : "run its job to the end, and then once more to redo them");
     return complete ? SS_OK
                     : ss_stop(v->err, "%s is incomplete; run its job again to carry on", path);
 }
@@ -141,7 +143,8 @@ static ss_status verify(verifier *v, const char *path)
         return v->err->status;
     ss_file_forget(&v->ledger.file);
     if (ss_constants_check(v->result, &v->ledger.file, v->err) || read_geometry(v, path) ||
-        ss_ledger_locate(&v->ledger, v->result, v->err) || check_points(v))
+        ss_ledger_locate(&v->ledger, v->result, v->err) ||
+        ss_ledger_survey(&v->ledger, &v->survey, v->err) || check_points(v))
         return v->err->status;
     return judge(v, path);
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -110,6 +111,13 @@ ss_status ss_file_slurp(const char *path, size_t limit, ss_bytes *text, ss_error
     return status;
 }
 
+bool ss_file_is_still_named(const ss_file *file)
+{
+    struct stat opened, named;
+    return fstat(file->descriptor, &opened) == 0 && stat(file->path, &named) == 0 &&
+           opened.st_ino == named.st_ino;
+}
+
 bool ss_file_exists(const char *path)
 {
     struct stat facts;
@@ -131,10 +139,12 @@ char *ss_path_beside(ss_pool *pool, const char *neighbour, const char *path, ss_
 
 char *ss_path_absolute(ss_pool *pool, const char *path, ss_error *err)
 {
-    char here[PATH_MAX];
-    if (path[0] == '/' || !getcwd(here, sizeof here))
+    const char *name = ss_path_name(path);
+    const char *folder = ss_pool_print(pool, err, "%.*s.", (int)(name - path), path);
+    char resolved[PATH_MAX];
+    if (!folder || !realpath(folder, resolved)) /* opening it will name the cause */
         return ss_pool_print(pool, err, "%s", path);
-    return ss_pool_print(pool, err, "%s/%s", here, path);
+    return ss_pool_print(pool, err, "%s/%s", resolved[1] ? resolved : "", name);
 }
 
 const char *ss_path_name(const char *path)

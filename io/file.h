@@ -31,6 +31,8 @@ void ss_file_close(ss_file *file);
 /* A whole file, or a pipe, with a NUL after its last byte. More than `limit` bytes are refused. */
 ss_status ss_file_slurp(const char *path, size_t limit, ss_bytes *text, ss_error *err);
 
+/* Whether its path still leads to it. */
+bool ss_file_is_still_named(const ss_file *file);
 bool ss_file_exists(const char *path);
 bool ss_same_file(const char *a, const char *b);
 

@@ -3,15 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Its last holder may have removed the file between our opening and our locking it. */
-static bool is_still_named(const ss_file *lock)
+static ss_status refuse_to_open(const char *output, const char *path, ss_error *err)
 {
-    struct stat opened, named;
-    return fstat(lock->descriptor, &opened) == 0 && stat(lock->path, &named) == 0 &&
-           opened.st_ino == named.st_ino;
+    const char *cause = strerror(errno);
+    if (ss_file_exists(path))
+        return ss_refuse(err, "cannot open %s: %s; remove it if no job is running", path, cause);
+    return ss_refuse(err, "cannot write in the folder of %s: %s", output, cause);
 }
 
 ss_status ss_lock_take(ss_file *lock, const char *output, ss_pool *pool, const char **why_not,
@@ -24,13 +23,14 @@ ss_status ss_lock_take(ss_file *lock, const char *output, ss_pool *pool, const c
     for (int attempt = 0; attempt < TRIES; attempt++) {
         const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
         if (descriptor < 0)
-            return ss_refuse(err, "cannot create %s: %s", path, strerror(errno));
+            return refuse_to_open(output, path, err);
         *lock = (ss_file){descriptor, path};
         const int fault =
             fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) ? errno : 0;
         const bool taken = fault == EAGAIN || fault == EACCES;
         *why_not = fault && !taken ? strerror(fault) : NULL;
-        if (*why_not || (!taken && is_still_named(lock)))
+        /* Its last holder may have removed the file between our opening and our locking it. */
+        if (*why_not || (!taken && ss_file_is_still_named(lock)))
             return SS_OK;
         ss_file_close(lock);
         if (taken)

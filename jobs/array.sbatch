@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # run.sbatch as a job array: task i runs the job with seed i, into JOB-i.h5. Small tasks often start
-# sooner than one large job. Edit the last line to vary something else.
+# sooner than one large job. Edit the last line for other names, or to vary something else; with
+# independent_points, space the seeds by the number of points, as in --array=0-1900:100.
 #
 #   sbatch --array=1-20 jobs/array.sbatch JOB.cfg [OPTIONS OF sigsweep run]
 #

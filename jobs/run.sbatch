@@ -34,10 +34,11 @@ for word in "$@"; do
     [[ ${SLURM_RESTART_COUNT:-0} -gt 0 && $word == --ov* ]] || arguments+=("$word")
 done
 
-# Ranks that stop early all exit 75, and none may be killed for being the last to do so.
+# Ranks that stop early all exit 75, and none may be killed for being the last to do so. But they
+# leave together, so those that are still there after 30 s are waiting for one that has died.
 status=0
-srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" --kill-on-bad-exit=0 \
-    "$SIGSWEEP" run "${arguments[@]}" || status=$?
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
+    --kill-on-bad-exit=0 --wait="${SLURM_WAIT:-30}" "$SIGSWEEP" run "${arguments[@]}" || status=$?
 
 # A job that was cancelled has also stopped early, but is no longer running.
 if [[ $status == 75 && $(squeue --noheader --jobs="$job" --format=%T) == RUNNING ]]; then

@@ -8,17 +8,33 @@ void ss_unit_hash_add(ss_unit_hash *hash, int array, const void *data, size_t by
     XXH3_64bits_update(&hash->arrays[array], data, bytes);
 }
 
+/* The bits of a unit's checksum that do not depend on its slabs. */
+static const uint64_t partial_bits = 0xffff;
+
+static uint64_t hash_partial(const ss_records *records, size_t point, uint64_t unit)
+{
+    return XXH3_64bits_withSeed(ss_records_partial(records, unit),
+                                records->geometry->partial_bytes[point], unit);
+}
+
 uint64_t ss_unit_hash_end(ss_unit_hash *hash, const ss_records *records, size_t point,
                           uint64_t unit)
 {
-    uint64_t sum = XXH3_64bits_withSeed(ss_records_partial(records, unit),
-                                        records->geometry->partial_bytes[point], unit);
+    const uint64_t partial = hash_partial(records, point, unit);
+    uint64_t sum = partial;
     for (int array = 0; hash->begun; array++, hash->begun >>= 1)
         if (hash->begun & 1) {
             const uint64_t digest = XXH3_64bits_digest(&hash->arrays[array]);
             sum = XXH3_64bits_withSeed(&digest, sizeof digest, sum);
         }
-    return sum ? sum : 1;
+    sum = (sum & ~partial_bits) | (partial & partial_bits);
+    return sum ? sum : ~partial_bits;
+}
+
+bool ss_partial_is_intact(const ss_records *records, size_t point, uint64_t unit)
+{
+    const uint64_t recorded = *ss_records_checksum(records, unit);
+    return ((recorded ^ hash_partial(records, point, unit)) & partial_bits) == 0;
 }
 
 ss_status ss_unit_check(const ss_ledger *ledger, const ss_records *records, const ss_unit *unit,

@@ -19,6 +19,9 @@ void ss_unit_hash_add(ss_unit_hash *hash, int array, const void *data, size_t by
 uint64_t ss_unit_hash_end(ss_unit_hash *hash, const ss_records *records, size_t point,
                           uint64_t unit);
 
+/* A lesser check of a unit that is done, which needs none of its slabs. */
+bool ss_partial_is_intact(const ss_records *records, size_t point, uint64_t unit);
+
 /* Re-reads the unit's slabs. A unit that is not done is not intact. */
 ss_status ss_unit_check(const ss_ledger *ledger, const ss_records *records, const ss_unit *unit,
                         ss_bytes *scratch, bool *intact, ss_error *err);

@@ -29,6 +29,8 @@ static ss_dataset progress_dataset(const ss_geometry *g, int part)
         return ss_dataset_along("progress/finished", SS_FLAG, "point", g->points);
     case SS_SYNCED:
         return ss_dataset_along("progress/synced", SS_U64, "progress/run", 1);
+    case SS_UNCHECKED:
+        return ss_dataset_along("progress/unchecked", SS_U64, "progress/run", 1);
     default:
         return ss_dataset_along("progress/seconds", SS_F64, "progress/run", 1);
     }
@@ -126,10 +128,13 @@ ss_status ss_ledger_survey(const ss_ledger *ledger, ss_survey *survey, ss_error 
     const uint64_t units = ss_geometry_units(ledger->geometry);
     *survey = (ss_survey){.first_pending = units};
     if (read_part(ledger, SS_SYNCED, 0, &survey->synced, sizeof survey->synced, err) ||
+        read_part(ledger, SS_UNCHECKED, 0, &survey->unchecked, sizeof survey->unchecked, err) ||
         read_part(ledger, SS_SECONDS, 0, &survey->seconds, sizeof survey->seconds, err) ||
         survey_units(ledger, survey, err) || survey_points(ledger, survey, err))
         return err->status;
     if (survey->synced > units) /* damaged, so it vouches for nothing */
         survey->synced = 0;
+    if (survey->unchecked > units)
+        survey->unchecked = units;
     return SS_OK;
 }

@@ -31,6 +31,7 @@ typedef struct {
     uint64_t recorded_end;  /* none from here on is done */
     uint64_t first_pending; /* it is not done, or is the last of a point that is not finished */
     uint64_t synced;        /* the records and slabs below it are on the disk */
+    uint64_t unchecked;     /* the last so many may hold writes that another node has undone */
     double seconds;
 } ss_survey;
 

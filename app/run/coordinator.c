@@ -1,5 +1,6 @@
 #include "app/run/coordinator.h"
 
+#include "app/ledger/checksum.h"
 #include "app/run/clock.h"
 #include "app/run/halt.h"
 
@@ -160,9 +161,28 @@ void ss_coordinator_write(ss_coordinator *c, uint64_t offset, const ss_bytes *da
 
 /* ---- A pass ---- */
 
+/* The units that a point has below `first` are trusted, but their partial results are yet to go
+ * into its summaries. Moves `first` back to one that is damaged. */
+static ss_status check_partials(const ss_ledger *ledger, uint64_t *first, ss_error *err)
+{
+    const size_t point = ss_geometry_point_of(ledger->geometry, *first);
+    const uint64_t start = ledger->geometry->first_unit[point];
+    const ss_task trusted = {start, *first - start, point, 0};
+    ss_records records = {0};
+    const ss_status status =
+        trusted.units ? ss_ledger_read(ledger, &trusted, &records, err) : SS_OK;
+    for (uint64_t unit = start; status == SS_OK && unit < *first; unit++)
+        if (!ss_partial_is_intact(&records, point, unit))
+            *first = unit;
+    ss_bytes_free(&records.bytes);
+    return status;
+}
+
 static ss_status start_at(ss_coordinator *c, uint64_t first, bool quiet, ss_error *err)
 {
     const ss_geometry *g = c->ledger->geometry;
+    if (check_partials(c->ledger, &first, err))
+        return err->status;
     const size_t point = ss_geometry_point_of(g, first);
     c->units_done[point] = first - g->first_unit[point];
     c->points_left = g->points - point;

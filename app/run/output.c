@@ -2,10 +2,12 @@
 
 #include "io/lock.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 ss_status ss_output_lock(ss_output *output, const char *path, ss_error *err)
 {
@@ -48,6 +50,8 @@ ss_status ss_output_open(ss_output *output, const ss_plan *plan, const ss_origin
         return ss_layout_create(plan, output->path, origin, err)
                    ? err->status
                    : open_ledger(plan, NULL, ledger, err);
+    if (access(output->path, R_OK | W_OK) != 0)
+        return ss_refuse(err, "%s: %s", plan->output, strerror(errno));
     if (open_ledger(plan, origin, ledger, err) == SS_OK)
         return SS_OK;
     const ss_error cause = *err;

@@ -39,6 +39,8 @@ static void tell_start(const ss_coordinator *c)
     const uint64_t done = c->before.done, trusted = c->progress.done;
     if (c->rechecks)
         fputs("every unit is done: re-reading them all\n", stderr);
+    else if (c->before.first_pending == c->progress.total)
+        fprintf(stderr, "every unit is done: re-reading %" PRIu64 " of them\n", done - trusted);
     else if (done > 0)
         fprintf(stderr, "carrying on: %" PRIu64 " unit%s done, %" PRIu64 " of them to re-read\n",
                 done, ss_plural(done), done - trusted);
@@ -71,13 +73,11 @@ static ss_status follow(const ss_pass *pass, ss_error *err)
     return ss_ranks_agree(pass->ranks, SS_OK, err); /* rank 0 has the last word */
 }
 
-ss_status ss_pass_run(const ss_pass *pass, bool *changed, ss_error *err)
+ss_status ss_pass_run(const ss_pass *pass, ss_error *err)
 {
     ss_coordinator coordinator = {0};
     const ss_status status =
         pass->ranks->rank == 0 ? lead(pass, &coordinator, err) : follow(pass, err);
-    *changed = coordinator.changed;
-    ss_ranks_broadcast(pass->ranks, changed, sizeof *changed);
     ss_coordinator_free(&coordinator);
     return status;
 }

@@ -12,5 +12,5 @@ typedef struct {
     bool single_writer, quiet;
 } ss_pass;
 
-/* Every rank calls it, and gets the same status. `changed` says whether anything was computed. */
-ss_status ss_pass_run(const ss_pass *pass, bool *changed, ss_error *err);
+/* Every rank calls it, and gets the same status. */
+ss_status ss_pass_run(const ss_pass *pass, ss_error *err);

@@ -1,6 +1,7 @@
 /* `sigsweep run`. After each step the ranks agree on its outcome, so that none is left waiting. */
 #include "app/commands.h"
 
+#include "app/run/crosscheck.h"
 #include "app/run/hardware.h"
 #include "app/run/output.h"
 #include "app/run/pass.h"
@@ -112,20 +113,48 @@ static void announce(const run *r)
             r->device->kind, *detail ? ", " : "", detail);
 }
 
-/* Clients of NFS cache whole pages, so nodes that write neighbouring bytes can undo each other.
- * A second pass finds that, and mends it through one writer. */
+/* What shows only afterwards: an input was rewritten, or the output's name given to another file.
+ * `status` is that of the pass. */
+static ss_status check_files(run *r, ss_status status)
+{
+    if (status != SS_OK && status != SS_INCOMPLETE)
+        return status;
+    ss_error change;
+    if (!ss_file_is_still_named(&r->ledger.file))
+        return ss_fail(r->err, "%s was removed or replaced while the job ran", r->plan.output);
+    const char *now = ss_inputs_identify(&r->plan.inputs, &change);
+    if (now && ss_inputs_compare(&r->plan.inputs, now, r->origin.inputs, &change) == SS_OK)
+        return status;
+    return ss_fail(r->err, "while the job ran, %.800s; %s cannot be trusted, so give --overwrite",
+                   change.message, r->plan.output);
+}
+
+/* Every rank gets rank 0's answer. */
+static ss_status
+ask_first(const run *r, ss_status (*question)(const ss_ledger *, bool *, ss_error *), bool *answer)
+{
+    if (agree(r, is_first(r) ? question(&r->ledger, answer, r->err) : SS_OK))
+        return r->err->status;
+    ss_ranks_broadcast(r->ranks, answer, sizeof *answer);
+    return SS_OK;
+}
+
 static ss_status compute(run *r)
 {
     ss_pass pass = {r->ranks,         &r->plan, r->device, &r->ledger, r->options->single_writer,
                     r->options->quiet};
-    bool changed;
-    if (ss_pass_run(&pass, &changed, r->err))
+    if (r->ranks->spans_nodes && !pass.single_writer && ss_geometry_has_slabs(&r->plan.geometry) &&
+        ask_first(r, ss_crosscheck_note, &pass.single_writer))
         return r->err->status;
-    if (!changed || pass.single_writer || !r->ranks->spans_nodes ||
-        !ss_geometry_has_slabs(&r->plan.geometry))
+    const ss_status status = ss_pass_run(&pass, r->err);
+    bool due = false;
+    if (agree(r, is_first(r) ? check_files(r, status) : status) ||
+        ask_first(r, ss_crosscheck_begin, &due))
+        return r->err->status;
+    if (!due)
         return SS_OK;
     pass.single_writer = true;
-    return reopen_output(r) ? r->err->status : ss_pass_run(&pass, &changed, r->err);
+    return reopen_output(r) ? r->err->status : ss_pass_run(&pass, r->err);
 }
 
 static ss_status print_table(const run *r)

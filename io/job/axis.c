@@ -148,8 +148,10 @@ static long double share_at(const ss_directions *dimension, size_t point)
 static long double whole_value(ss_range r, long double share)
 {
     const long double low = fminl(r.from, r.to), high = fmaxl(r.from, r.to);
-    r = (ss_range){.from = low, .to = high + 1, .log = r.log};
-    return fminl(high, floorl(between_ends(&r, share) + 1e-9L));
+    const bool rising = r.from <= r.to;
+    r = (ss_range){.from = r.from + !rising, .to = r.to + rising, .log = r.log};
+    const long double n = floorl(between_ends(&r, share) + (rising ? 1e-9L : -1e-9L));
+    return fmaxl(low, fminl(high, n));
 }
 
 static ss_status spread_between_ends(const ss_converter *c, const ss_directions *dimension,

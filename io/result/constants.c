@@ -32,10 +32,29 @@ static ss_status read_checksum(const ss_file *file, uint64_t offset, const ss_da
     return failed ? err->status : SS_OK;
 }
 
+ss_word ss_job_checksum(const char *job)
+{
+    ss_word digits;
+    snprintf(digits.text, sizeof digits.text, "%016" PRIx64,
+             (uint64_t)XXH3_64bits(job, strlen(job)));
+    return digits;
+}
+
+static ss_status check_job(ss_result *result, const char *path, ss_error *err)
+{
+    const char *job = ss_result_text(result, "job", err);
+    const char *recorded = job ? ss_result_text(result, SS_JOB_CHECKSUM, err) : NULL;
+    if (!recorded)
+        return err->status;
+    return strcmp(recorded, ss_job_checksum(job).text) == 0
+               ? SS_OK
+               : ss_fail(err, "%s is damaged: the text of its job has changed", path);
+}
+
 ss_status ss_constants_check(ss_result *result, const ss_file *file, ss_error *err)
 {
     const char *line = ss_result_text(result, SS_CONSTANTS, err);
-    if (!line)
+    if (!line || check_job(result, file->path, err))
         return err->status;
     char digits[17], name[128];
     for (int length; sscanf(line, "%16s %127s%n", digits, name, &length) == 2; line += length) {

@@ -130,7 +130,8 @@ static bool reserve_space(int descriptor)
     return size >= 0 && (fallocate(descriptor, 0, 0, size) == 0 || errno == EOPNOTSUPP);
 }
 
-static ss_status check_space(int descriptor, const ss_result_spec *spec, ss_error *err)
+static ss_status check_space(int descriptor, const char *path, const ss_result_spec *spec,
+                             ss_error *err)
 {
     double needed = 0;
     for (size_t i = 0; i < spec->dataset_count; i++)
@@ -140,8 +141,10 @@ static ss_status check_space(int descriptor, const ss_result_spec *spec, ss_erro
         return SS_OK; /* this file system does not tell */
     const double room = (double)disk.f_bavail * (double)disk.f_frsize;
     if (needed > room)
-        return ss_fail(err, "it needs %s, but the disk has %s free", ss_format_bytes(needed).text,
-                       ss_format_bytes(room).text);
+        return ss_fail(err, "it needs %s, but the disk has %s free%s", ss_format_bytes(needed).text,
+                       ss_format_bytes(room).text,
+                       access(path, F_OK) == 0 ? " beside the old file, which is kept until then"
+                                               : "");
     return SS_OK;
 }
 
@@ -151,7 +154,7 @@ static ss_status create_through(const char *draft, const char *path, const ss_re
     const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (descriptor < 0)
         return ss_refuse(err, "%s", strerror(errno));
-    ss_status status = check_space(descriptor, spec, err);
+    ss_status status = check_space(descriptor, path, spec, err);
     if (status == SS_OK && !(write_layout(draft, spec) && reserve_space(descriptor) &&
                              fsync(descriptor) == 0 && rename(draft, path) == 0))
         status = ss_fail(err, "%s", strerror(errno));

@@ -21,6 +21,10 @@ CORES = len(os.sched_getaffinity(0))
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 TCP_ONLY = ["--mca", "pml", "ob1", "--mca", "btl", "tcp,self", "--mca", "btl_tcp_if_include", "lo"]
 TEN_GB = "sobol = { dimensions = 16; count = 160000000; };"
+SCALED = {  # with the points for each core, which take it about 5 s
+    "fgn = { paths = 1000; store = false; };": 128,
+    'sobol = { count = 4000000; distribution = "poisson"; lambda = 1000; store = false; };': 128,
+}
 REPORTS_PER_S = 4  # of each rank: see task_seconds in app/run/worker.c
 
 
@@ -58,15 +62,22 @@ class Bench:
         return timed(command)
 
     def scaling(self) -> None:
+        for job, points_per_core in SCALED.items():
+            print(job)
+            self.scale(job, points_per_core * CORES)
+
+    def scale(self, job: str, points: int) -> None:
         """Always on the CPU. Separate jobs that each do a share show what the cores themselves allow."""
-        points, alone_s = 128 * CORES, 0.0
-        job = "fgn = { paths = 1000; store = false; };"
+        alone_s = 0.0
         for ranks in sorted({1, max(1, CORES // 2), CORES}):
             launch = [*MPIRUN, "-x", "OMP_NUM_THREADS=1", "-n", str(ranks)]
             seconds = self.afresh([*launch, *self.command(job + seeds(points), "--device=cpu")])
             alone_s = alone_s or seconds
-            print(f"{ranks} ranks of one thread: {seconds:.2f} s, efficiency {alone_s / (ranks * seconds):.1%}")
-        share = ["env", "OMP_NUM_THREADS=1", *self.command(job + seeds(points // CORES), "--device=cpu")]
+            with h5py.File(self.output) as file:
+                start_s = seconds - file["progress/seconds"][0]
+            efficiency = alone_s / (ranks * seconds)
+            print(f"{ranks} ranks of one thread: {seconds:.2f} s ({start_s:.2f} to start and end), {efficiency:.1%}")
+        share = ["env", "OMP_NUM_THREADS=1", *self.command(job + seeds(points // CORES), "--device=cpu", "--overwrite")]
         with ThreadPoolExecutor(CORES) as pool:
             seconds = mean(pool.map(timed, ([*share, "-o", f"{self.output}{core}"] for core in range(CORES))))
         print(f"{CORES} separate jobs: {seconds:.2f} s, efficiency {alone_s / (CORES * seconds):.1%}")

@@ -51,6 +51,8 @@ def value_at(form, share):
     if isinstance(form["from"], float):
         return to_15_digits(between(exact(form["from"]), exact(form["to"]), share, form.get("log")))
     low, high = sorted([exact(form["from"]), exact(form["to"])])
+    if form["from"] > form["to"]:
+        return math.ceil(round(between(high + 1, low, share, form.get("log")), 20)) - 1
     return math.floor(round(between(low, high + 1, share, form.get("log")), 20))  # a whole power may fall short
 
 

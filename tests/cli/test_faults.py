@@ -1,5 +1,7 @@
 """A file system that fails. The run names the cause, never exits 0, and loses no recorded unit."""
 
+import shutil
+
 import numpy as np
 import pytest
 from driver import assert_identical, checksums, load, wait_until
@@ -62,23 +64,53 @@ def test_a_rank_that_dies_in_a_write_ends_the_run_and_marks_nothing(sigsweep, ra
     assert_carries_on(sigsweep, wanted)
 
 
-def test_a_write_that_another_node_undoes_is_found_and_redone(sigsweep):
-    """The two nodes are this one: Open MPI starts each through a stand-in for ssh."""
-    wanted, agent = plain_result(sigsweep), sigsweep.folder / "rsh"
+def on_two_nodes(sigsweep):
+    """Options for two ranks, of which the second loses a write. Open MPI starts each through a stand-in for ssh."""
+    agent = sigsweep.folder / "rsh"
     agent.write_text('#!/bin/sh\nexport TMPDIR="$PWD/$1"\nmkdir -p "$TMPDIR"\nshift\nexec sh -c "$*"\n')
     agent.chmod(0o755)
     nodes = ["--host", "one.invalid,two.invalid", "--map-by", "node", "--mca", "plm_rsh_agent", agent]
     nodes += ["--mca", "if_base_do_not_resolve", "1", "--mca", "oob_tcp_if_include", "lo", *sigsweep.TCP_ONLY]
-    done = assert_carries_on(sigsweep, wanted, ranks=2, mpi=nodes, env=sigsweep.fault("lost", after=0, rank=1))
-    assert "did not match their checksums, and were redone" in done.stderr
+    options = {"ranks": 2, "mpi": nodes, "env": sigsweep.fault("lost", rank=1)}
+    if (probe := sigsweep.call("--version", **options)).returncode != 0:
+        pytest.skip(f"this Open MPI does not start pretended nodes: {probe.stderr}")
+    return options
 
 
-def test_an_input_that_shrinks_under_a_running_job_stops_it(sigsweep):
+@pytest.mark.parametrize("finished_on_one_node", [False, True])
+def test_a_write_that_another_node_undoes_is_found_and_redone(sigsweep, finished_on_one_node):
+    wanted, options = plain_result(sigsweep), on_two_nodes(sigsweep)
+    if finished_on_one_node:
+        with sigsweep.crawling():
+            assert sigsweep.attempt(STUDY, "--time-limit", "1e-9", **options).returncode == 75
+        options = {}
+    assert "did not match their checksums, and were redone" in assert_carries_on(sigsweep, wanted, **options).stderr
+
+
+def test_two_nodes_do_not_re_read_what_one_has_synced(sigsweep):
+    for _ in range(3):
+        sigsweep.attempt(STUDY, "--time-limit", "1e-9")
+    assert "every unit is done: re-reading 81 of them" in sigsweep.attempt(STUDY, **on_two_nodes(sigsweep)).stderr
+
+
+def test_an_output_that_is_replaced_under_a_running_job_fails_it(sigsweep):
+    with sigsweep.started(STUDY, env=sigsweep.fault("slow")) as process:
+        with sigsweep.crawling():
+            wait_until(lambda: checksums(sigsweep.output).any())
+            shutil.copy(sigsweep.output, sigsweep.folder / "copy").replace(sigsweep.output)
+        table, errors = process.communicate()
+    assert (process.returncode, table, "job.h5 was removed or replaced" in errors) == (1, "", True), errors
+
+
+@pytest.mark.parametrize(("bytes_left", "cause"), [(0, "x.sigmf-data"), (6_400_000, "changed its contents")])
+def test_an_input_that_changes_under_a_running_job_fails_it(sigsweep, bytes_left, cause):
     save_sigmf(sigsweep.folder, noise(2e6, 400), rate_hz=2e6)
     search = {"recording": "x", "prns": 1, "coherent_ms": 1, "noncoherent": 1, "store_caf": True}
-    job = {"acquire": search, "sweep": {"start_s": np.arange(0, 0.39, 0.002).tolist()}}
+    job = {"acquire": search, "sweep": {"start_s": np.arange(0, 0.39, 0.01).tolist()}}
     with sigsweep.started(job, ranks=2, env=sigsweep.fault("slow")) as process:
-        wait_until(lambda: checksums(sigsweep.output).any())
-        (sigsweep.folder / "x.sigmf-data").write_bytes(b"")
+        with sigsweep.crawling(), (sigsweep.folder / "x.sigmf-data").open("r+b") as data:
+            wait_until(lambda: checksums(sigsweep.output).any())
+            data.write(bytes(8))
+            data.truncate(bytes_left)
         errors = process.communicate()[1]
-    assert (process.returncode, "x.sigmf-data" in errors) == (1, True), errors
+    assert (process.returncode, cause in errors) == (1, True), errors

@@ -191,7 +191,7 @@ def test_a_sobol_sweep_follows_the_sequence_through_ranges_and_lists(sigsweep):
     out, u = sigsweep.run(job), qmc.Sobol(5, scramble=False).random(64).T
     assert_close(out["hurst"], 0.1 + 0.8 * u[0], relative=1e-14)
     assert_close(out["horizon"], 1e-3 * 1e4 ** u[1], relative=1e-14)
-    assert out["seed"].tolist() == (10 + np.floor(4 * u[2])).tolist()
+    assert out["seed"].tolist() == (13 - np.floor(4 * u[2])).tolist()
     assert out["process"].tolist() == [b"fbm" if share >= 0.5 else b"fgn" for share in u[3]]
     assert out["length"].tolist() == np.floor(2 ** (3 + 4 * u[4])).tolist()
     values = {name: out[name][37].item() for name in sweep}

@@ -157,6 +157,25 @@ def test_what_a_dead_node_had_not_synced_is_redone(sigsweep):
     assert "warning: 2 of the units and summaries" in assert_carries_on(sigsweep, wanted).stderr
 
 
+def test_a_damaged_partial_result_does_not_reach_a_summary(sigsweep):
+    job = {"fgn": {"paths": 64, "batch": 4}}
+    wanted = plain_result(sigsweep, job)
+    for _ in range(3):
+        sigsweep.attempt(job, *AT_ONCE)
+    with h5py.File(sigsweep.output, "r+") as file:
+        file["progress/partials"][70] ^= 1
+    assert "warning: 1 of the units" in assert_carries_on(sigsweep, wanted, job).stderr
+
+
+def test_swept_inputs_are_the_same_however_the_job_file_is_reached(sigsweep):
+    for name in "xy":
+        (sigsweep.folder / name).write_bytes(noise(2e6, 2).astype("<c8").tobytes())
+    search = {"datatype": "cf32_le", "sample_rate": 2e6, "prns": 1, "coherent_ms": 1, "noncoherent": 1}
+    assert sigsweep.attempt({"acquire": search, "sweep": {"recording": ["x", "y"]}}, *AT_ONCE).returncode == 75
+    done = sigsweep.call("run", f"./../{sigsweep.folder.name}/job.cfg", "--device", sigsweep.device)
+    assert (done.returncode, "carrying on" in done.stderr) == (0, True), done.stderr
+
+
 UNIT_BYTES = 2**23
 LARGE = {"sobol": {"count": 150 * UNIT_BYTES // 4, "batch": UNIT_BYTES // 4}}  # more than two syncs' worth
 

@@ -109,6 +109,14 @@ def test_a_killed_rank_fails_the_job_and_the_next_submission_carries_on(cluster,
     assert_identical(load(sigsweep.output), wanted)
 
 
+def test_a_rank_that_never_starts_does_not_hang_the_others(cluster, submit, sigsweep):
+    broken = sigsweep.folder / "broken"
+    broken.write_text(f'#!/bin/sh\n[ "$SLURM_PROCID" = 0 ] && exec {shlex.quote(str(sigsweep.program))} "$@"\n')
+    broken.chmod(0o755)
+    job = submit(["--ntasks=2"], "run", sigsweep.write(STUDY), SIGSWEEP=str(broken), SLURM_WAIT="1")
+    assert cluster.outcome(job)[0] == "FAILED"
+
+
 def test_a_bad_job_fails_once_and_takes_its_post_processing_with_it(cluster, submit, sigsweep):
     job = submit([], "run", sigsweep.write({"fgn": {"hurts": 0.3}}))
     post = submit([f"--dependency=afterok:{job}"], "post", "job.h5")

@@ -47,6 +47,13 @@ def test_one_wrong_bit_is_found_and_mended(sigsweep, name, place):
     assert_carries_on(sigsweep, wanted, JOB, ranks=2)
 
 
+def test_a_changed_job_text_is_found(sigsweep):
+    sigsweep.run(JOB)
+    with h5py.File(sigsweep.output, "r+") as file:
+        file.attrs["job"] = file.attrs["job"].replace("30", "31")
+    assert verdict(sigsweep) == (1, "sigsweep: job.h5 is damaged: the text of its job has changed\n")
+
+
 def test_two_units_that_changed_places_are_found(sigsweep):
     sigsweep.run({"sobol": {"count": 64, "batch": 32}})
     with h5py.File(sigsweep.output, "r+") as file:
