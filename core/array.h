@@ -8,12 +8,14 @@ enum { SS_MAX_RANK = 7, SS_MAX_AXES = 12, SS_MAX_ARRAYS = 32 };
 typedef enum {
     SS_FLAG,
     SS_BYTE,
+    SS_I16,
     SS_I32,
     SS_U32,
     SS_I64,
     SS_U64,
     SS_F32,
     SS_F64,
+    SS_C64, /* an ss_complex */
     SS_TEXT,
     SS_CHOSEN /* by the job's parameters: see ss_shape */
 } ss_type;

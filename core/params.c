@@ -21,11 +21,12 @@ ss_status ss_param_check_range(const ss_param *param, double number, ss_error *e
                     : number >= param->min && number <= param->max)
         return SS_OK;
     return ss_refuse(err,
-                     param->open ? "%s must be above %s and below %s%s%s, not %s"
-                                 : "%s must be from %s to %s%s%s, not %s",
+                     param->open ? "%s must be above %s and below %s%s%s, not %s%s%s"
+                                 : "%s must be from %s to %s%s%s, not %s%s%s",
                      param->name, format_limit(param->min).text, format_limit(param->max).text,
                      param->unit ? " " : "", param->unit ? param->unit : "",
-                     ss_format_real(number).text);
+                     ss_format_real(number).text, param->hint ? "; " : "",
+                     param->hint ? param->hint : "");
 }
 
 void ss_param_store(const ss_param *param, const ss_value *value, void *fields)
@@ -43,7 +44,7 @@ void ss_param_store(const ss_param *param, const ss_value *value, void *fields)
         *(double *)field = value->present ? value->real : NAN;
         break;
     case SS_PARAM_CHOICE:
-        *(int *)field = (int)value->integer;
+        *(int *)field = value->present ? (int)value->integer : -1;
         break;
     case SS_PARAM_TEXT:
     case SS_PARAM_INPUT:

@@ -15,7 +15,7 @@ typedef enum {
     SS_PARAM_BOOL,     /* bool */
     SS_PARAM_INTEGER,  /* int64_t; 0 */
     SS_PARAM_REAL,     /* double; NaN */
-    SS_PARAM_CHOICE,   /* int: the position in `choices` */
+    SS_PARAM_CHOICE,   /* int: the position in `choices`; -1 */
     SS_PARAM_TEXT,     /* const char *; NULL */
     SS_PARAM_INPUT,    /* const char *: the absolute path of a file to read; NULL */
     SS_PARAM_INTEGERS, /* ss_list; empty */
@@ -37,6 +37,7 @@ typedef struct {
     bool fixed;                 /* it decides which arrays exist, so it cannot be swept */
     const char *unit;           /* NULL for none */
     const char *help;
+    const char *hint; /* for a number out of range, where the cause is often a wrong unit */
 } ss_param;
 
 typedef struct {

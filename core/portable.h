@@ -13,6 +13,15 @@
 #define SS_INLINE static inline
 #endif
 
+/* Before a loop over an array that is to stay in registers. */
+#if defined(__CUDA_ARCH__)
+#define SS_UNROLLED _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SS_UNROLLED
+#else
+#define SS_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 #ifdef __cplusplus
 #define SS_BEGIN_C extern "C" {
 #define SS_END_C }

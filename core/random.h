@@ -20,7 +20,13 @@ typedef enum {
     SS_DRAW_SKY_NOISE = 1,
     SS_DRAW_DATA_BITS = 2,
     SS_DRAW_OWEN_KEYS = 3,
-    SS_DRAW_FGN = 4
+    SS_DRAW_FGN = 4,
+    SS_DRAW_SYMBOLS = 5,
+    SS_DRAW_RAYS = 6,
+    SS_DRAW_NOISE = 7,
+    SS_DRAW_JITTER = 8,
+    SS_DRAW_WIENER_ENDS = 9,
+    SS_DRAW_WIENER_STEPS = 10
 } ss_purpose;
 
 typedef philox4x32_ctr_t ss_draw;

@@ -9,7 +9,8 @@ ss_status ss_cpu_fft_plan(ss_cpu_fft *fft, ss_fft_form form, void *from, void *t
         return SS_OK;
     ss_cpu_fft_release(fft);
     /* Estimated plans are the same in every run; measured ones are not. */
-    const unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
+    const unsigned flags =
+        FFTW_ESTIMATE | FFTW_DESTROY_INPUT | (form.size % 2 ? FFTW_UNALIGNED : 0);
     const int sign = form.inverse ? FFTW_BACKWARD : FFTW_FORWARD;
     fft->plan = form.wide ? (void *)fftw_plan_dft_1d(form.size, from, to, sign, flags)
                           : (void *)fftwf_plan_dft_1d(form.size, from, to, sign, flags);

@@ -15,8 +15,8 @@ typedef struct {
     void *plan;
 } ss_cpu_fft;
 
-/* Keeps a plan of the same form. Later arrays must be aligned as these are, and be one array or two
- * as these are. */
+/* Keeps a plan of the same form. Later arrays must be one array or two as these are. Unless the
+ * size is odd, they must be aligned as these are, to 16 bytes. */
 ss_status ss_cpu_fft_plan(ss_cpu_fft *fft, ss_fft_form form, void *from, void *to, ss_error *err);
 
 /* It may overwrite `from`. */

@@ -67,7 +67,7 @@ static void trace(int descriptor, const char *event, off_t offset, size_t bytes)
 static size_t shorten(size_t bytes)
 {
     const unsigned long long call = calls++;
-    return call % 3 == 0 ? 0 : bytes - (call * 2654435761U) % bytes;
+    return !bytes || call % 3 == 0 ? 0 : bytes - (call * 2654435761U) % bytes;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved

@@ -79,11 +79,11 @@ static ss_order finish_if_complete(ss_coordinator *c, const ss_task *done)
     const uint64_t loose =
         done->first_unit + done->units - ss_max(done->first_unit, g->first_unit[point]);
     if (loose == 0)
-        return (ss_order){SS_ORDER_END};
+        return (ss_order){.kind = SS_ORDER_END};
     const ss_task whole = ss_task_of_point(g, point);
     c->units_done[point] += loose;
     return c->units_done[point] == whole.units ? (ss_order){SS_ORDER_FINISH, whole}
-                                               : (ss_order){SS_ORDER_END};
+                                               : (ss_order){.kind = SS_ORDER_END};
 }
 
 static ss_order take_report(ss_coordinator *c, const ss_order *order, const ss_report *report,
@@ -92,10 +92,10 @@ static ss_order take_report(ss_coordinator *c, const ss_order *order, const ss_r
     const ss_task *task = &order->task;
     const ss_task done = {task->first_unit, report->units, task->first_point, report->points};
     if (task->units == 0)
-        return (ss_order){SS_ORDER_END};
+        return (ss_order){.kind = SS_ORDER_END};
     c->failed = record(c, task, &done, report, records) != SS_OK;
     if (c->failed || order->kind == SS_ORDER_FINISH)
-        return (ss_order){SS_ORDER_END};
+        return (ss_order){.kind = SS_ORDER_END};
     c->failed = ss_backlog_add(&c->backlog, done.first_unit + done.units, task->units - done.units,
                                &c->fault);
     return finish_if_complete(c, &done);
@@ -125,7 +125,7 @@ static ss_order next_order(ss_coordinator *c, const ss_order *last, const ss_rep
                            ss_records *records)
 {
     const bool failed = c->failed || report->failed;
-    ss_order order = {SS_ORDER_END};
+    ss_order order = {.kind = SS_ORDER_END};
     if (!report->failed && c->fault.status == SS_OK)
         order = take_report(c, last, report, records);
     c->failed |= failed;
@@ -133,7 +133,7 @@ static ss_order next_order(ss_coordinator *c, const ss_order *last, const ss_rep
     if (order.kind == SS_ORDER_END && !c->halt && !c->failed)
         order = next_work(c, report->wanted_units);
     c->failed = c->failed || read_records(c, &order, records);
-    return c->failed ? (ss_order){SS_ORDER_END} : order;
+    return c->failed ? (ss_order){.kind = SS_ORDER_END} : order;
 }
 
 ss_order ss_coordinator_exchange(ss_coordinator *c, int rank, const ss_report *report,

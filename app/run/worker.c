@@ -64,9 +64,10 @@ static ss_status work_through(worker *w, const ss_task *task, double until_s)
         const ss_unit unit = ss_geometry_unit(g, point, number);
         if (run_unless_intact(w, &unit))
             return w->err->status;
-        if (task->points && number + 1 == g->first_unit[point + 1] &&
-            finish_unless_intact(w, point++))
+        const bool ends_point = task->points && number + 1 == g->first_unit[point + 1];
+        if (ends_point && finish_unless_intact(w, point))
             return w->err->status;
+        point += ends_point;
         w->has_worked = true;
         if (halt_reason(w) || ss_clock() > until_s)
             break;

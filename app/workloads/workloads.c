@@ -3,7 +3,8 @@
 #include <string.h>
 
 /* A new workload is added here, and nowhere else outside its own files. */
-#define EACH_WORKLOAD(X) X(ss_acquire_workload) X(ss_fgn_workload) X(ss_sobol_workload)
+#define EACH_WORKLOAD(X)                                                                           \
+    X(ss_acquire_workload) X(ss_channel_workload) X(ss_fgn_workload) X(ss_sobol_workload)
 
 #define DECLARE(workload) extern const ss_workload workload;
 #define ADDRESS(workload) &(workload),

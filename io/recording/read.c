@@ -33,7 +33,7 @@ static double gap_s(const ss_recording *recording, const ss_capture *before,
 }
 
 ss_status ss_recording_tuning(const ss_recording *recording, int64_t first, int64_t count,
-                              double *frequency_hz, ss_error *err)
+                              const char *advice, double *frequency_hz, ss_error *err)
 {
     const ss_capture *capture = capture_at(recording, first);
     const ss_capture *last = capture_at(recording, first + count - 1);
@@ -44,15 +44,15 @@ ss_status ss_recording_tuning(const ss_recording *recording, int64_t first, int6
         if (gap != 0)
             return ss_refuse(err,
                              "%s declares a gap of %g ms (core:%s) at %.9g s, inside the stretch "
-                             "to be read; move start_s or shorten the search",
+                             "to be read; %s",
                              recording->meta_path, 1e3 * gap,
-                             capture->has_index ? "global_index" : "datetime", at_s);
+                             capture->has_index ? "global_index" : "datetime", at_s, advice);
         if (islessgreater(capture->frequency_hz, *frequency_hz))
             return ss_refuse(err,
                              "%s declares a retune (core:frequency %s to %s Hz) at %.9g s, inside "
-                             "the stretch to be read; move start_s or shorten the search",
+                             "the stretch to be read; %s",
                              recording->meta_path, ss_format_real(*frequency_hz).text,
-                             ss_format_real(capture->frequency_hz).text, at_s);
+                             ss_format_real(capture->frequency_hz).text, at_s, advice);
         *frequency_hz = isnan(*frequency_hz) ? capture->frequency_hz : *frequency_hz;
     }
     return SS_OK;

@@ -37,9 +37,10 @@ ss_status ss_recording_open(ss_recording *recording, const char *path, const cha
                             double rate_hz, ss_error *err);
 void ss_recording_close(ss_recording *recording);
 
-/* A stretch's centre frequency, or NaN if it declares none. A gap or a retune in it is refused. */
+/* A stretch's centre frequency, or NaN if it declares none. A gap or a retune in it is refused,
+ * with the advice. */
 ss_status ss_recording_tuning(const ss_recording *recording, int64_t first, int64_t count,
-                              double *frequency_hz, ss_error *err);
+                              const char *advice, double *frequency_hz, ss_error *err);
 
 /* Fails on a sample that is not finite. */
 ss_status ss_recording_read(const ss_recording *recording, int64_t channel, int64_t first,

@@ -33,15 +33,25 @@ static inline hid_t ss_hdf5_text_type(size_t size)
     return type;
 }
 
+static inline hid_t ss_hdf5_complex_type(hid_t part)
+{
+    const hid_t type = H5Tcreate(H5T_COMPOUND, 2 * H5Tget_size(part));
+    H5Tinsert(type, "r", 0, part);
+    H5Tinsert(type, "i", H5Tget_size(part), part);
+    return type;
+}
+
 /* The type as it is stored, for the caller to close. `item_bytes` matters only for text. */
 static inline hid_t ss_hdf5_type(ss_type type, size_t item_bytes)
 {
     if (type == SS_TEXT)
         return ss_hdf5_text_type(item_bytes);
+    if (type == SS_C64)
+        return ss_hdf5_complex_type(H5T_IEEE_F32LE);
     const hid_t types[] = {
-        [SS_FLAG] = H5T_STD_I8LE,  [SS_BYTE] = H5T_STD_U8LE, [SS_I32] = H5T_STD_I32LE,
-        [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE, [SS_U64] = H5T_STD_U64LE,
-        [SS_F32] = H5T_IEEE_F32LE, [SS_F64] = H5T_IEEE_F64LE};
+        [SS_FLAG] = H5T_STD_I8LE, [SS_BYTE] = H5T_STD_U8LE,  [SS_I16] = H5T_STD_I16LE,
+        [SS_I32] = H5T_STD_I32LE, [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE,
+        [SS_U64] = H5T_STD_U64LE, [SS_F32] = H5T_IEEE_F32LE, [SS_F64] = H5T_IEEE_F64LE};
     return H5Tcopy(types[type]);
 }
 

@@ -20,7 +20,7 @@ static void check_stretch(const ss_recording *r, int64_t channel, int64_t first,
     ss_complex samples[STRETCH];
     double frequency_hz;
     ss_error err;
-    if (ss_recording_tuning(r, first, count, &frequency_hz, &err) != SS_OK)
+    if (ss_recording_tuning(r, first, count, "read less", &frequency_hz, &err) != SS_OK)
         SS_FUZZ_REQUIRE(err.status == SS_REFUSED, err.message);
     if (ss_recording_read(r, channel, first, count, samples, &err) != SS_OK)
         SS_FUZZ_REQUIRE(r->type.kind == 'f' && strstr(err.message, "NaN"), err.message);

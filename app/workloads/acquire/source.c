@@ -170,7 +170,8 @@ static ss_status settle_if(ss_source *source, ss_error *err)
     const ss_recording *recording = &source->recording;
     const double given = source->params->if_hz, nyquist = recording->rate_hz / 2;
     double centre;
-    if (ss_recording_tuning(recording, source->stretch.first, source->stretch.count, &centre, err))
+    if (ss_recording_tuning(recording, source->stretch.first, source->stretch.count,
+                            "move start_s or shorten the search", &centre, err))
         return ss_error_blame(err, "recording");
     source->stretch.if_hz = !isnan(given) ? given : isnan(centre) ? 0 : SS_L1_HZ - centre;
     if (fabs(source->stretch.if_hz) <= nyquist)

@@ -1,0 +1,35 @@
+/* A recording as the transmitted signal. */
+#pragma once
+
+#include "app/workloads/channel/schema.h"
+#include "core/channel/pass.h"
+#include "io/recording/recording.h"
+
+/* Starts as {0}. */
+typedef struct {
+    ss_recording recording;
+    const char *datatype; /* that it was opened with, and */
+    double given_rate_hz; /* 0 for none */
+    int64_t length;       /* samples that are sent */
+
+    int64_t measured; /* samples that the next two are of */
+    double power;     /* the mean, of all channels together */
+    float peak;
+
+    ss_span loaded; /* what `samples` holds */
+    ss_bytes host;
+    ss_buffer samples;
+} ss_channel_input;
+
+/* Opens the point's recording, unless it is open, and checks that it fits the job. */
+ss_status ss_channel_input_select(ss_channel_input *input, const ss_channel_params *p,
+                                  ss_error *err);
+
+/* Reads all that is sent, once, for its power and its peak. */
+ss_status ss_channel_input_measure(ss_channel_input *input, ss_error *err);
+
+/* Over a span of transmit antennas, after a measure. The signal lasts until the next call. */
+ss_status ss_channel_input_load(ss_channel_input *input, ss_device *device, const ss_span *span,
+                                ss_signal *signal, ss_error *err);
+
+void ss_channel_input_release(ss_channel_input *input, ss_device *device);

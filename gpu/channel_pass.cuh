@@ -1,0 +1,149 @@
+/* What the two kernels of a pass share: all that follows the filter. */
+#pragma once
+
+#include "core/channel/pass.h"
+#include "gpu/runtime.cuh"
+
+/* For a filter of several taps whose segments have SS_TENSOR_TILE samples or more. */
+constexpr int SS_TENSOR_TILE = 128;
+ss_status ss_pass_on_tensor_cores(ss_device *device, const ss_pass *pass, ss_error *err);
+ss_status ss_pass_plainly(ss_device *device, const ss_pass *pass, ss_error *err);
+
+/* Samples in a row of one antenna, which take whole draws. */
+constexpr int SS_QUAD = 4;
+using ss_quad = ss_complex[SS_QUAD];
+
+/* Of one thread. */
+struct ss_quad_sums {
+    unsigned long long power;
+    unsigned clipped;
+};
+
+/* exp(i radians), within 1e-6 for up to a turn either way. */
+__device__ inline ss_complex ss_fast_turn(float radians)
+{
+    return ss_complex_of(__cosf(radians), __sinf(radians));
+}
+
+/* ss_complex_normal is what this returns, times `radius`, times SS_ROOT_LN2. It takes four
+ * instructions of the special-function units. */
+__device__ inline ss_complex ss_fast_normal(uint32_t radius_bits, uint32_t angle_bits,
+                                            float &radius)
+{
+    const float uniform = fmaf(static_cast<float>(radius_bits), 0x1p-32f, 0x1p-33f);
+    asm("{ .reg .f32 log; lg2.approx.ftz.f32 log, %1; abs.f32 log, log;"
+        "  sqrt.approx.ftz.f32 %0, log; }"
+        : "=f"(radius)
+        : "f"(uniform));
+    return ss_fast_turn(static_cast<float>(static_cast<int32_t>(angle_bits)) *
+                        static_cast<float>(SS_PI * 0x1p-31));
+}
+
+constexpr float SS_ROOT_LN2 = 0.83255461f;
+
+/* Where a quad lies in the span. */
+struct ss_place {
+    int realization, antenna, at;
+};
+
+__device__ inline void ss_add_noise(const ss_pass &p, ss_place place, ss_quad &y)
+{
+    const float scale = p.impairments.noise * SS_ROOT_LN2;
+#pragma unroll
+    for (int i = 0; i < SS_QUAD; i += 2) {
+        const ss_draw draw = ss_pass_draw(&p, SS_DRAW_NOISE, place.realization, place.antenna,
+                                          (p.span.first + place.at) >> 1 | i / 2);
+#pragma unroll
+        for (int j = 0; j < 2; j++) {
+            float radius;
+            const ss_complex turn = ss_fast_normal(draw.v[2 * j], draw.v[2 * j + 1], radius);
+            y[i + j] = ss_scale_add(turn, scale * radius, y[i + j]);
+        }
+    }
+}
+
+__device__ inline void ss_add_jitter(const ss_pass &p, ss_place place, ss_quad &y)
+{
+    const float scale = p.impairments.jitter * (static_cast<float>(M_SQRT2) * SS_ROOT_LN2);
+    const ss_draw draw = ss_pass_draw(&p, SS_DRAW_JITTER, place.realization, place.antenna,
+                                      (p.span.first + place.at) >> 2);
+#pragma unroll
+    for (int i = 0; i < SS_QUAD; i += 2) {
+        float radius;
+        const ss_complex turn = ss_fast_normal(draw.v[i], draw.v[i + 1], radius);
+        y[i] = ss_mul(y[i], ss_fast_turn(scale * radius * turn.re));
+        y[i + 1] = ss_mul(y[i + 1], ss_fast_turn(scale * radius * turn.im));
+    }
+}
+
+__device__ inline void ss_impair(const ss_pass &p, ss_place place, ss_quad &y)
+{
+    if (p.impairments.offset)
+#pragma unroll
+        for (int i = 0; i < SS_QUAD; i++) {
+            const float half_turns = ss_offset_angle(&p.impairments, p.span.first + place.at + i);
+            y[i] = ss_mul(y[i], ss_fast_turn(static_cast<float>(SS_PI) * half_turns));
+        }
+    if (p.impairments.noise > 0)
+        ss_add_noise(p, place, y);
+    if (p.impairments.jitter > 0)
+        ss_add_jitter(p, place, y);
+    if (p.phases) {
+        const float *phases = p.phases + place.realization * ss_wiener_pitch(&p.span) + place.at;
+#pragma unroll
+        for (int i = 0; i < SS_QUAD; i++)
+            y[i] = ss_mul(y[i], ss_fast_turn(phases[i]));
+    }
+    if (p.impairments.truncate)
+#pragma unroll
+        for (auto &z : y)
+            z = ss_complex_of(truncf(z.re), truncf(z.im));
+}
+
+/* Rounds a sample, adds it to the sums, and returns its two int16. */
+__device__ inline unsigned ss_quantise(ss_complex z, ss_quad_sums &sums)
+{
+    const int re = __float2int_rn(z.re), im = __float2int_rn(z.im);
+    const int kept_re = max(INT16_MIN, min(INT16_MAX, re));
+    const int kept_im = max(INT16_MIN, min(INT16_MAX, im));
+    sums.power += static_cast<unsigned>(kept_re * kept_re) + kept_im * kept_im;
+    sums.clipped += (kept_re != re) + (kept_im != im);
+    return __byte_perm(kept_re, kept_im, 0x5410);
+}
+
+/* Takes a quad from the filter to the end. It must start inside the span. */
+__device__ inline void ss_finish_quad(const ss_pass &p, ss_place place, ss_quad &y,
+                                      ss_quad_sums &sums)
+{
+    ss_impair(p, place, y);
+    const int row = place.realization * p.span.antennas + place.antenna;
+    const unsigned first = row * p.span.count + place.at;
+    auto *samples = reinterpret_cast<unsigned *>(p.samples);
+    if (place.at >= p.summed_first && place.at + SS_QUAD <= p.summed_end && first % SS_QUAD == 0) {
+        const uint4 packed = {ss_quantise(y[0], sums), ss_quantise(y[1], sums),
+                              ss_quantise(y[2], sums), ss_quantise(y[3], sums)};
+        if (samples)
+            *reinterpret_cast<uint4 *>(samples + first) = packed;
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < SS_QUAD; i++) {
+        ss_quad_sums with = sums;
+        const unsigned packed = ss_quantise(y[i], with);
+        if (place.at + i >= p.summed_first && place.at + i < p.summed_end)
+            sums = with;
+        if (samples && place.at + i < p.span.count)
+            samples[first + i] = packed;
+    }
+}
+
+/* Every thread of the block must call this, once. */
+template <int THREADS> __device__ void ss_add_to_pass_sums(const ss_pass &p, ss_quad_sums own)
+{
+    unsigned long long sums[] = {own.power, own.clipped};
+    ss_block_sum<THREADS>(sums);
+    if (threadIdx.x == 0) {
+        ss_tally_add(&p.sums->power, ss_tally_of_count(sums[0]));
+        ss_tally_add(&p.sums->clipped, ss_tally_of_count(sums[1]));
+    }
+}

@@ -1,0 +1,243 @@
+/* A pass whose filter runs on the tensor cores. A product (mma) takes 16 samples by 8 taps of one
+ * transmit antenna, and adds to those samples of 4 receive antennas.
+ *
+ * Each factor is split into two half-precision parts, high + low. The three products that matter
+ * give single precision; small terms of a moving filter need only the first.
+ *
+ * A warp takes a tile of 128 samples. Lane 4 g + t sums samples 16 g to 16 g + 15 of receive
+ * antenna t. It supplies the input under those samples for the t-th quarter of the taps, so that a
+ * few registers serve all products, and that quarter's weights for part g % 2 of antenna g / 2.
+ */
+#include "gpu/channel_pass.cuh"
+
+#include <cuda_fp16.h>
+
+namespace
+{
+
+constexpr int WARPS = 4, THREADS = WARPS * SS_WARP;
+constexpr int TILES = 4;                       /* that a warp takes in turn */
+constexpr int ANTENNAS = 4;                    /* in a tile */
+constexpr int RUN = 16;                        /* samples of a lane */
+constexpr int LONG = 48, SHORT = SS_TAP_ALIGN; /* taps at a time */
+
+/* A complex number in half precision. */
+using pair = unsigned;
+
+struct parts {
+    pair high, low;
+};
+
+/* A warp's shared memory. The pitches keep lanes on different banks. */
+union alignas(16) tile_memory {
+    struct {
+        pair high[SS_TENSOR_TILE + 2 * SS_WARP], low[SS_TENSOR_TILE + 2 * SS_WARP];
+    } input;
+    float4 output[ANTENNAS][SS_TENSOR_TILE / RUN * (RUN / 2 + 1) + 2];
+};
+
+__device__ parts split(float re, float im)
+{
+    const __half2 high = __floats2half2_rn(re, im);
+    const __half2 low = __floats2half2_rn(re - __low2float(high), im - __high2float(high));
+    return {*reinterpret_cast<const pair *>(&high), *reinterpret_cast<const pair *>(&low)};
+}
+
+/* For the lane's samples j and j + 8, and two taps:
+ * first += x[0] weight + x[-1] next_weight. */
+__device__ void multiply(ss_complex &first, ss_complex &second, const pair *x, pair weight,
+                         pair next_weight)
+{
+#if __CUDA_ARCH__ >= 800
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
+        : "r"(x[0]), "r"(x[RUN / 2]), "r"(x[-1]), "r"(x[RUN / 2 - 1]), "r"(weight),
+          "r"(next_weight));
+#else
+    for (int i = 0; i < 2; i++)
+        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
+            "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+            : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
+            : "r"(x[-i]), "r"(x[RUN / 2 - i]), "r"(i ? next_weight : weight));
+#endif
+}
+
+/* What one warp is at. */
+struct tile {
+    const ss_pass &pass;
+    tile_memory &memory;
+    float scale; /* of the input: a power of two that fills half precision's range */
+    int lane, realization, first_antenna, at;
+    ss_complex sums[RUN];
+
+    /* Lays out the input from TAPS samples before the one under tap l of the tile's first. */
+    template <int TAPS, bool FINE> __device__ void stage(int tx, int l)
+    {
+        constexpr int ROUNDS = (SS_TENSOR_TILE + TAPS + SS_WARP - 1) / SS_WARP;
+        const ss_signal &input = pass.input;
+        const ss_complex *row = ss_signal_row(&input, realization, pass.filter.tx, tx);
+        const int first = static_cast<int>(pass.span.first - input.first) + at - l - TAPS + lane;
+        ss_complex x[ROUNDS];
+#pragma unroll
+        for (int i = 0; i < ROUNDS; i++) {
+            const unsigned from = first + i * SS_WARP;
+            x[i] = from < static_cast<unsigned>(input.count) ? row[from] : ss_complex{};
+        }
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < ROUNDS; i++) {
+            const parts halves = split(x[i].re * scale, x[i].im * scale);
+            memory.input.high[lane + i * SS_WARP] = halves.high;
+            if (FINE)
+                memory.input.low[lane + i * SS_WARP] = halves.low;
+        }
+        __syncwarp();
+    }
+
+    /* The lane's quarter of the taps, as weights of the input's real and imaginary parts. */
+    template <int OWN> __device__ void weigh(const ss_complex *taps, parts (&weights)[OWN]) const
+    {
+        const auto *twos = reinterpret_cast<const float4 *>(taps + lane % 4 * OWN);
+        const bool imaginary = lane / 4 % 2;
+#pragma unroll
+        for (int i = 0; i < OWN / 2; i++) {
+            const float4 h = twos[i];
+            weights[2 * i] = split(imaginary ? h.y : h.x, imaginary ? h.x : -h.y);
+            weights[2 * i + 1] = split(imaginary ? h.w : h.z, imaginary ? h.z : -h.w);
+        }
+    }
+
+    /* Adds the products of one part of the input with the high weights, and with the low too. */
+    template <bool BOTH, int OWN>
+    __device__ void add_products(const pair *staged, const parts (&weights)[OWN])
+    {
+        uint4 fours[(RUN + OWN) / 4];
+#pragma unroll
+        for (int i = 0; i < (RUN + OWN) / 4; i++)
+            fours[i] =
+                reinterpret_cast<const uint4 *>(staged + lane / 4 * RUN + (3 - lane % 4) * OWN)[i];
+        const pair *x = reinterpret_cast<const pair *>(fours) + OWN;
+#pragma unroll
+        for (int lead = 2 - OWN; lead < RUN / 2; lead++) /* products with one input are together */
+#pragma unroll
+            for (int part = 0; part <= BOTH; part++)
+#pragma unroll
+                for (int l = 0; l < OWN; l += 2)
+                    if (const int j = lead + l; j >= 0 && j < RUN / 2)
+                        multiply(sums[j], sums[j + RUN / 2], x + lead,
+                                 part ? weights[l].low : weights[l].high,
+                                 part ? weights[l + 1].low : weights[l + 1].high);
+    }
+
+    template <int TAPS, bool FINE> __device__ void add_taps(const ss_complex *taps, int tx, int l)
+    {
+        parts weights[TAPS / 4];
+        weigh(taps + l, weights);
+        stage<TAPS, FINE>(tx, l);
+        add_products<FINE>(memory.input.high, weights);
+        if (FINE)
+            add_products<false>(memory.input.low, weights);
+    }
+
+    template <bool FINE> __device__ void add_term(const ss_complex *taps)
+    {
+        const int pitch = pass.filter.pitch;
+        for (int tx = 0; tx < pass.filter.tx; tx++, taps += pitch) {
+            int l = 0;
+#pragma unroll 1
+            for (; l + LONG <= pitch; l += LONG)
+                add_taps<LONG, FINE>(taps, tx, l);
+#pragma unroll 1
+            for (; l < pitch; l += SHORT)
+                add_taps<SHORT, FINE>(taps, tx, l);
+        }
+    }
+
+    /* By Horner's rule. Antennas past the last repeat it. */
+    __device__ void filter(int fine_terms)
+    {
+        const ss_filter &f = pass.filter;
+        const int64_t sample = pass.span.first + at;
+        const int antenna = min(first_antenna + lane / 8, pass.span.antennas - 1);
+        const ss_complex *taps = ss_taps_at(&f, realization, antenna, sample);
+        for (int term = f.terms - 1; term >= 0; term--) {
+            if (term < fine_terms)
+                add_term<true>(taps + term * ss_term_stride(&f));
+            else
+                add_term<false>(taps + term * ss_term_stride(&f));
+            const float start = term ? ss_tau(&f, sample + lane / 4 * RUN) : 1 / scale;
+            const float step = term ? ss_tau_step(&f) : 0;
+#pragma unroll
+            for (int i = 0; i < RUN; i++)
+                sums[i] = ss_scale(sums[i], start + step * static_cast<float>(i));
+        }
+    }
+
+    /* The lanes trade their sums, so that each has one quad of every antenna. */
+    __device__ void finish(ss_quad_sums &totals)
+    {
+        constexpr int PITCH = RUN / 2 + 1;
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < RUN; i += 2)
+            memory.output[lane % 4][lane / 4 * PITCH + i / 2] = {sums[i].re, sums[i].im,
+                                                                 sums[i + 1].re, sums[i + 1].im};
+        __syncwarp();
+        const int own = at + SS_QUAD * lane;
+        const int antennas = min(ANTENNAS, pass.span.antennas - first_antenna);
+#pragma unroll 1
+        for (int i = 0; i < antennas && own < pass.span.count; i++) {
+            const float4 *twos = &memory.output[i][lane / 4 * PITCH + lane % 4 * 2];
+            const float4 a = twos[0], b = twos[1];
+            ss_quad y = {{a.x, a.y}, {a.z, a.w}, {b.x, b.y}, {b.z, b.w}};
+            ss_finish_quad(pass, {realization, first_antenna + i, own}, y, totals);
+        }
+    }
+};
+
+__global__ void __launch_bounds__(THREADS, 4)
+    tensor_kernel(const __grid_constant__ ss_pass p, float scale, int fine_terms)
+{
+    __shared__ tile_memory memory[WARPS];
+    const int warp = static_cast<int>(threadIdx.x / SS_WARP);
+    const int lane = static_cast<int>(threadIdx.x % SS_WARP);
+    ss_quad_sums totals = {};
+#pragma unroll 1
+    for (int round = 0; round < TILES; round++) {
+        uint32_t item = (blockIdx.x * TILES + round) * WARPS + warp;
+        const int group = ss_take_index(&item, (p.span.antennas + ANTENNAS - 1) / ANTENNAS);
+        const int at = SS_TENSOR_TILE *
+                       ss_take_index(&item, (p.span.count + SS_TENSOR_TILE - 1) / SS_TENSOR_TILE);
+        const int realization = static_cast<int>(item);
+        if (realization >= p.span.realizations)
+            break;
+        tile t = {p, memory[warp], scale, lane, realization, group * ANTENNAS, at, {}};
+        t.filter(fine_terms);
+        t.finish(totals);
+    }
+    ss_add_to_pass_sums<THREADS>(p, totals);
+}
+
+/* Half precision misses by 3e-4, which is too much for terms above a tenth of the first. */
+int count_fine_terms(const ss_filter &f)
+{
+    int terms = 1;
+    for (float size = f.reach; size > 0.1f; size *= f.reach / static_cast<float>(terms))
+        terms++;
+    return terms;
+}
+
+} // namespace
+
+ss_status ss_pass_on_tensor_cores(ss_device *device, const ss_pass *pass, ss_error *err)
+{
+    const ss_span &span = pass->span;
+    const float scale = ldexpf(1, 14 - ilogbf(fmaxf(pass->input.peak, 0x1p-40f)));
+    const int64_t tiles = span.realizations * ss_ceil_div(span.count, SS_TENSOR_TILE) *
+                          ss_ceil_div(span.antennas, ANTENNAS);
+    const unsigned blocks = ss_ceil_div(tiles, WARPS * TILES);
+    tensor_kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*pass, scale,
+                                                             count_fine_terms(pass->filter));
+    return ss_launched("run the channel", err);
+}
