@@ -31,39 +31,39 @@ static ss_status pass(ss_device *device, const ss_pass *p, ss_error *err)
         power += sums.power;
         clipped += sums.clipped;
     }
-    ss_tally_add(&p->sums->power, ss_tally_of_count(power));
-    ss_tally_add(&p->sums->clipped, ss_tally_of_count(clipped));
+    ss_fixed_sum_add(&p->sums->power, ss_fixed_sum_of_count(power));
+    ss_fixed_sum_add(&p->sums->clipped, ss_fixed_sum_of_count(clipped));
     return SS_OK;
 }
 
 /* Up to RUN strands of a row, from `first`. */
 enum { RUN = 64 };
 
-static void decide_run(const ss_reception *s, int row, int first, ss_tally *squared_error)
+static void decide_run(const ss_reception *s, int row, int first, ss_fixed_sum *squared_error)
 {
     uint64_t errors = 0;
     double squares = 0;
-    for (int i = first, end = (int)ss_min(first + RUN, ss_strands(&s->sent)); i < end; i++) {
+    for (int i = first, end = (int)ss_min(first + RUN, ss_row_strands(&s->sent)); i < end; i++) {
         const ss_score score = ss_score_strand(s, row, i);
         errors += score.errors;
         squares += score.squared_error;
     }
     if (errors)
         ss_atomic_add(&s->errors[row / s->sent.antennas], errors);
-    ss_tally_add(squared_error, ss_tally_of(squares));
+    ss_fixed_sum_add(squared_error, ss_fixed_sum_of(squares));
 }
 
 static ss_status decide(ss_device *device, const ss_reception *s, ss_error *err)
 {
     (void)err;
-    const int runs = (int)ss_ceil_div(ss_strands(&s->sent), RUN);
+    const int runs = (int)ss_ceil_div(ss_row_strands(&s->sent), RUN);
 #pragma omp parallel num_threads(ss_cpu_threads(device))
     {
-        ss_tally own = {0};
+        ss_fixed_sum own = {0};
 #pragma omp for nowait
         for (int i = 0; i < ss_span_rows(&s->sent) * runs; i++)
             decide_run(s, i / runs, i % runs * RUN, &own);
-        ss_tally_add(s->squared_error, own);
+        ss_fixed_sum_add(s->squared_error, own);
     }
     return SS_OK;
 }

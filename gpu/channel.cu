@@ -46,7 +46,7 @@ __global__ void decide_kernel(const __grid_constant__ ss_reception s, int warps)
     const int lane = static_cast<int>(threadIdx.x % SS_WARP);
     const int strand = ss_take_index(&row, warps) * SS_WARP + lane;
     ss_score score = {};
-    if (static_cast<int>(row) < ss_span_rows(&s.sent) && strand < ss_strands(&s.sent))
+    if (static_cast<int>(row) < ss_span_rows(&s.sent) && strand < ss_row_strands(&s.sent))
         score = ss_score_strand(&s, row, strand);
     const unsigned errors = ss_warp_sum(score.errors);
     if (lane == 0 && errors)
@@ -54,12 +54,12 @@ __global__ void decide_kernel(const __grid_constant__ ss_reception s, int warps)
     double squares[] = {score.squared_error};
     ss_block_sum<THREADS>(squares);
     if (threadIdx.x == 0)
-        ss_tally_add(s.squared_error, ss_tally_of(squares[0]));
+        ss_fixed_sum_add(s.squared_error, ss_fixed_sum_of(squares[0]));
 }
 
 ss_status decide(ss_device *device, const ss_reception *s, ss_error *err)
 {
-    const int64_t warps = ss_ceil_div(ss_strands(&s->sent), SS_WARP);
+    const int64_t warps = ss_ceil_div(ss_row_strands(&s->sent), SS_WARP);
     const unsigned blocks = ss_ceil_div(warps * ss_span_rows(&s->sent), THREADS / SS_WARP);
     decide_kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*s, static_cast<int>(warps));
     return ss_launched("count bit errors", err);

@@ -143,7 +143,7 @@ template <int THREADS> __device__ void ss_add_to_pass_sums(const ss_pass &p, ss_
     unsigned long long sums[] = {own.power, own.clipped};
     ss_block_sum<THREADS>(sums);
     if (threadIdx.x == 0) {
-        ss_tally_add(&p.sums->power, ss_tally_of_count(sums[0]));
-        ss_tally_add(&p.sums->clipped, ss_tally_of_count(sums[1]));
+        ss_fixed_sum_add(&p.sums->power, ss_fixed_sum_of_count(sums[0]));
+        ss_fixed_sum_add(&p.sums->clipped, ss_fixed_sum_of_count(sums[1]));
     }
 }

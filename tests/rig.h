@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/acquire/engine.h"
+#include "core/channel/engine.h"
 #include "core/fgn/engine.h"
 #include "core/sobol/engine.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     ss_device *device;
     const ss_search_engine *search;
     const ss_sky_engine *sky;
+    const ss_channel_engine *channel;
     const ss_fgn_engine *fgn;
     const ss_sobol_engine *sobol;
 } test_rig;

@@ -4,7 +4,7 @@
 
 #include "core/channel/filter.h"
 #include "core/channel/waveform.h"
-#include "core/tally.h"
+#include "core/fixed_sum.h"
 
 typedef struct {
     double re, im;
@@ -20,12 +20,12 @@ typedef struct {
     int lag;                /* samples by which an FFT window starts after its block's prefix */
     int first_window;       /* its sample, counted from the first received */
     int cells;
-    double regulariser;      /* the noise's power over one transmit antenna's */
-    ss_complex *spectra;     /* [realization][rx][symbol] */
-    ss_complex *responses;   /* [realization][rx][tx][cell]; later, the equaliser's weights */
-    ss_wide_complex *work;   /* ss_equaliser_work for each cell of each realization */
-    uint64_t *errors;        /* [realization], added to */
-    ss_tally *squared_error; /* in levels, added to */
+    double regulariser;          /* the noise's power over one transmit antenna's */
+    ss_complex *spectra;         /* [realization][rx][symbol] */
+    ss_complex *responses;       /* [realization][rx][tx][cell]; later, the equaliser's weights */
+    ss_wide_complex *work;       /* ss_equaliser_work for each cell of each realization */
+    uint64_t *errors;            /* [realization], added to */
+    ss_fixed_sum *squared_error; /* in levels, added to */
 } ss_reception;
 
 /* An item is one of `spectra`, before its FFT. */

@@ -3,7 +3,7 @@
 
 #include "core/channel/filter.h"
 #include "core/channel/wiener.h"
-#include "core/tally.h"
+#include "core/fixed_sum.h"
 
 /* What is transmitted. It is zero outside these samples. */
 typedef struct {
@@ -30,8 +30,8 @@ typedef struct {
 } ss_impairments;
 
 typedef struct {
-    ss_tally power;   /* the sum of |sample|^2 */
-    ss_tally clipped; /* components */
+    ss_fixed_sum power;   /* the sum of |sample|^2 */
+    ss_fixed_sum clipped; /* components */
 } ss_pass_sums;
 
 /* Pointers are to device memory. */

@@ -16,8 +16,8 @@ typedef struct {
     int lag; /* samples by which an FFT window starts after its block's prefix */
     int64_t first_block;
     int blocks;
-    uint64_t *errors;        /* [realization], on the device; added to */
-    ss_tally *squared_error; /* likewise, in levels */
+    uint64_t *errors;            /* [realization], on the device; added to */
+    ss_fixed_sum *squared_error; /* likewise, in levels */
 } ss_demodulation;
 
 /* The pass must have stored the blocks' windows, for all receive antennas. */

@@ -6,8 +6,8 @@ static ss_status make_symbols(ss_transmitter *t, const ss_waveform *waveform, co
     if (ss_buffer_reserve(t->device, symbols, ss_span_items(span) * sizeof(ss_complex), err))
         return err->status;
     const ss_symbols_step step = {*waveform, *span, symbols->data};
-    return t->engine->make_symbols(t->device, &step, (size_t)ss_span_rows(span) * ss_strands(span),
-                                   err);
+    return t->engine->make_symbols(t->device, &step,
+                                   (size_t)ss_span_rows(span) * ss_row_strands(span), err);
 }
 
 static ss_status make_blocks(ss_transmitter *t, const ss_waveform *waveform, const ss_span *span,

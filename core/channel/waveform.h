@@ -28,7 +28,7 @@ typedef struct {
 } ss_strand;
 
 /* In each row of a span of symbols. */
-SS_INLINE int ss_strands(const ss_span *span)
+SS_INLINE int ss_row_strands(const ss_span *span)
 {
     return SS_STRIDE * (((int)(span->first % SS_BRAID) + span->count + SS_BRAID - 1) / SS_BRAID);
 }
@@ -71,7 +71,7 @@ typedef struct {
 
 SS_INLINE void ss_symbols_item(const ss_symbols_step *s, uint32_t item)
 {
-    const int number = ss_take_index(&item, ss_strands(&s->span));
+    const int number = ss_take_index(&item, ss_row_strands(&s->span));
     const ss_strand strand = ss_strand_of(s->waveform.seed, &s->span, item, number);
     ss_complex *row = s->symbols + (size_t)item * s->span.count;
     SS_UNROLLED

@@ -23,7 +23,7 @@ TCP_ONLY = ["--mca", "pml", "ob1", "--mca", "btl", "tcp,self", "--mca", "btl_tcp
 TEN_GB = "sobol = { dimensions = 16; count = 160000000; };"
 SCALED = {  # with the points for each core, which take it about 5 s
     "fgn = { paths = 1000; store = false; };": 128,
-    'sobol = { count = 4000000; distribution = "poisson"; lambda = 1000; store = false; };': 128,
+    'channel = { profile = "TDL-A"; tx_antennas = 4; rx_antennas = 4; realizations = 12; store = false; };': 128,
 }
 REPORTS_PER_S = 4  # of each rank: see task_seconds in app/run/worker.c
 

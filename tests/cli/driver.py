@@ -159,6 +159,7 @@ class Driver:
         return {name: a if name == "prn" else a[0] for name, a in arrays.items() if "/" not in name}
 
     acquire = partialmethod(point, "acquire")
+    channel = partialmethod(point, "channel")
     fgn = partialmethod(point, "fgn")
     sobol = partialmethod(point, "sobol")
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from driver import ROOT
 from gps import noise, satellite, save_sigmf
+from radio import faded_ber
+from scipy import stats
 
 
 def found(out):
@@ -17,11 +19,22 @@ def converges(out):
     return (errors[:-1] / errors[1:] > 8).all() and abs(out["overall_mean"][-1] - np.exp(0.125)) < errors[-1]
 
 
+def follows_diversity_theory(out):
+    points = zip(out["snr_db"], out["rx_antennas"], strict=True)
+    theory = np.array([faded_ber("16qam", snr_db, stats.gamma(antennas)) for snr_db, antennas in points])
+    return (abs(out["ber"] - theory) < 4 * out["ber_stderr"] + 1e-5).all()
+
+
 PROMISES = {
     "sky.cfg": lambda out: found(out) == [[3, 8, 14, 22, 31]],
     "caf.cfg": lambda out: found(out) == [[19]] and out["caf"].shape == (1, 1, 41, 80),
     "scan.cfg": lambda out: found(out) == [[12]] * 3,
     "sensitivity.cfg": lambda out: out["satellites"].reshape(-1, 10).mean(axis=1)[[0, -1]].tolist() == [0, 1],
+    "ber.cfg": follows_diversity_theory,
+    "mimo.cfg": lambda out: (
+        out["samples"].shape == (1, 20, 4, 15680, 2) and out["gains"].shape == (1, 20, 4, 2, 24, 14)
+    ),
+    "replay.cfg": lambda out: out["samples"].shape == (3, 10, 2, 20_000, 2) and not out["clipped"].any(),
     "rough.cfg": lambda out: abs(out["hurst_estimate"] - out["hurst"]).max() < 0.003,
     "brownian.cfg": lambda out: abs(np.mean(out["samples"][0, :, -1] ** 2) - 1) < 0.06,
     "points.cfg": lambda out: out["samples"].shape == (1, 1, 10, 4096) and out["samples"][..., 0].max() < 1e-9,
@@ -35,6 +48,8 @@ def test_each_example_keeps_its_promise(sigsweep, example):
     if example.name == "scan.cfg":
         x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
         flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]
+    if example.name == "replay.cfg":
+        flags = ["--set", "input=" + save_sigmf(sigsweep.folder, 1000 * noise(2e6, 10), rate_hz=2e6)]
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
 
 

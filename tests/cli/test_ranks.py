@@ -6,7 +6,19 @@ from gps import noise, satellite, save_sigmf
 
 SKY = {"sample_rate": 2.1e6, "prns": [2, 150], "doppler_hz": [-8100, -7100], "cn0_dbhz": [44, 50]}
 SEARCH = {"prns": "1-4", "coherent_ms": 8, "noncoherent": 3, "doppler_min_hz": -9000, "doppler_max_hz": -7000}
+LINK = {"profile": "TDL-D", "tx_antennas": 2, "rx_antennas": 3, "subcarriers": 60, "cyclic_prefix": 40}
 JOBS = {
+    "channel": {
+        "channel": {
+            **LINK,
+            "realizations": 23,
+            "batch": 5,
+            "measure_ber": True,
+            "store_gains": True,
+            "linewidth_hz": 9,
+        },
+        "sweep": {"length": [3001, 150], "doppler_hz": [0, 900], "phase_noise": ["white", "wiener"]},
+    },
     "fgn": {
         "fgn": {"paths": 301, "offset": 5, "batch": 37, "lags": 9, "process": "fbm"},
         "sweep": {"length": [700, 150], "hurst": [0.2, 0.9]},
@@ -95,3 +107,13 @@ def test_ten_times_the_work_in_one_unit_needs_no_more_memory(sigsweep, workload,
         for n in (items, 10 * items)
     )
     assert large < small + 10e6
+
+
+@pytest.mark.parametrize("measure_ber", [False, True])
+def test_a_channels_memory_grows_with_neither_length_nor_realizations(sigsweep, measure_ber):
+    job = {"measure_ber": measure_ber, "store": False, "profile": "rayleigh", "batch": 10**6}
+    small, *large = (
+        sigsweep.peak_bytes({"channel": {**job, "length": length, "realizations": realizations}})
+        for length, realizations in ((1000, 2000), (1000, 40_000), (40_000_000, 1))
+    )
+    assert max(large) < small + 10e6

@@ -10,7 +10,7 @@
 typedef struct {
     struct ss_device_sums {
         ss_pass_sums pass;
-        ss_tally squared_error;
+        ss_fixed_sum squared_error;
     } device;
     uint64_t errors;
     double squared_errors; /* the sum of each realization's errors, squared */

@@ -86,9 +86,9 @@ static ss_channel_sums add_units(const channel *c, const ss_channel_sums *units)
 {
     ss_channel_sums all = {0};
     for (int64_t i = 0; i < ss_ceil_div(c->spec.params->realizations, c->batch); i++) {
-        ss_tally_add(&all.device.pass.power, units[i].device.pass.power);
-        ss_tally_add(&all.device.pass.clipped, units[i].device.pass.clipped);
-        ss_tally_add(&all.device.squared_error, units[i].device.squared_error);
+        ss_fixed_sum_add(&all.device.pass.power, units[i].device.pass.power);
+        ss_fixed_sum_add(&all.device.pass.clipped, units[i].device.pass.clipped);
+        ss_fixed_sum_add(&all.device.squared_error, units[i].device.squared_error);
         all.errors += units[i].errors;
         all.squared_errors += units[i].squared_errors;
     }
@@ -110,7 +110,7 @@ static void summarise_errors(const ss_channel_spec *spec, const ss_channel_sums 
     *(double *)out[SS_CHANNEL_BER_STDERR] =
         count > 1 ? sqrt(spread * count / (count - 1)) / (double)bits : NAN;
     *(double *)out[SS_CHANNEL_EVM] =
-        sqrt(ss_tally_value(sums->device.squared_error) / (double)symbols /
+        sqrt(ss_fixed_sum_value(sums->device.squared_error) / (double)symbols /
              ss_mean_symbol_power(spec->waveform.levels));
 }
 
@@ -123,8 +123,9 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
     const ss_channel_sums sums = add_units(c, partials);
     const double samples =
         (double)(spec->params->realizations * spec->params->rx_antennas * spec->length);
-    *(double *)out[SS_CHANNEL_OUTPUT_POWER] = ss_tally_value(sums.device.pass.power) / samples;
-    *(double *)out[SS_CHANNEL_CLIPPED] = ss_tally_value(sums.device.pass.clipped) / (2 * samples);
+    *(double *)out[SS_CHANNEL_OUTPUT_POWER] = ss_fixed_sum_value(sums.device.pass.power) / samples;
+    *(double *)out[SS_CHANNEL_CLIPPED] =
+        ss_fixed_sum_value(sums.device.pass.clipped) / (2 * samples);
     *(int32_t *)out[SS_CHANNEL_FILTER_DELAY] = ss_filter_delay(&spec->multipath);
     *(double *)out[SS_CHANNEL_SAMPLE_RATE] = spec->rate_hz;
     memcpy(out[SS_CHANNEL_PATH_DELAY], spec->path_delays_s,

@@ -1,0 +1,262 @@
+"""The channel's stages, each against theory or its direct formula."""
+
+import numpy as np
+import pytest
+from driver import assert_close
+from gps import save_sigmf
+from radio import LEVELS, complex_samples, through_gains
+from scipy import special, stats
+
+QUIET = {"noise_power": 0, "store_transmitted": True, "store_gains": True}
+GAINS = {"store": False, "store_gains": True, "length": 1}
+
+
+@pytest.mark.parametrize("waveform", LEVELS)
+def test_symbols_are_even_independent_and_share_the_amplitude(sigsweep, waveform):
+    x = sigsweep.channel(waveform=waveform, amplitude=700, tx_antennas=3, realizations=2, length=20_011, **QUIET)
+    x, levels = x["transmitted"].reshape(6, -1), LEVELS[waveform]
+    grid = x / 700 * np.sqrt(3 * 2 * (levels**2 - 1) / 3)
+    assert_close(grid, np.round(grid), absolute=1e-5)
+    points, counts = np.unique(np.round(grid), return_counts=True)
+    assert np.unique(points.real).tolist() == list(range(1 - levels, levels, 2))
+    assert len(points) == levels**2
+    assert stats.chisquare(counts).pvalue > 1e-3
+    for lag in (0, 1, 8, 128):
+        assert_close(x @ np.roll(x, lag, 1).conj().T / 20_011 / (700**2 / 3), np.eye(6) * (lag == 0), absolute=0.025)
+
+
+@pytest.mark.parametrize(("size", "prefix"), [(64, 16), (75, 0), (13, 13), (1, 1)])
+def test_ofdm_carries_the_same_symbols_after_a_cyclic_prefix(sigsweep, size, prefix):
+    job = {"waveform": "16qam", "tx_antennas": 3, "realizations": 2, **QUIET}
+    symbols = sigsweep.channel(**job, length=8 * size)["transmitted"].reshape(2, 3, 8, size)
+    blocks = np.fft.ifft(symbols, norm="ortho")[..., np.arange(-prefix, size)].reshape(2, 3, -1)
+    x = sigsweep.channel(**job, subcarriers=size, cyclic_prefix=prefix, length=blocks.shape[-1] - 1)["transmitted"]
+    assert_close(x, blocks[..., :-1], absolute=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("profile", "rate_hz", "spread_s", "rms_s", "paths"),
+    [
+        *((f"TDL-{name}", 1e6, 3e-7, 3e-7, paths) for name, paths in zip("ABCE", (23, 23, 24, 14), strict=True)),
+        ("TDL-D", 1e6, 1e-6, 0.9937e-6, 13),
+        ("TDLA30", 1e6, 1e-6, 30e-9, 12),
+        ("TDLB100", 1e6, 1e-6, 100.37e-9, 12),
+        ("TDLC300", 1e6, 1e-6, 300.29e-9, 12),
+        ("EPA", 1e8, 1e-6, 43.13e-9, 7),
+        ("EVA", 1e8, 1e-6, 356.65e-9, 9),
+        ("ETU", 1e8, 1e-6, 990.94e-9, 9),
+    ],
+)
+def test_profiles_have_unit_power_and_their_delay_spread(sigsweep, profile, rate_hz, spread_s, rms_s, paths):
+    job = {"profile": profile.lower(), "sample_rate": rate_hz, "delay_spread_s": spread_s}
+    out = sigsweep.channel(**job, **GAINS, realizations=20_000)
+    power = np.mean(abs(out["gains"][:, 0, 0, :, 0]) ** 2, axis=0)
+    assert len(power) == paths
+    assert_close(power.sum(), 1, absolute=0.015)
+    assert_close(np.sqrt(np.cov(out["path_delay_s"], aweights=power, ddof=0)), rms_s, relative=0.015)
+    assert out["filter_delay"] == (0 if rate_hz == 1e8 else 7)
+
+
+@pytest.mark.parametrize(
+    ("job", "k_db"),
+    [
+        ({"profile": "rayleigh"}, -np.inf),
+        ({"profile": "rayleigh", "doppler_hz": 1e5, "sinusoids": 3}, -np.inf),
+        ({"profile": "rice", "rice_k_db": 4, "doppler_hz": 1e5, "rx_correlation": 0.7}, 4),
+        ({"profile": "TDL-D"}, 13.3),
+        ({"profile": "TDL-E"}, 22),
+    ],
+)
+def test_the_first_path_is_rayleigh_or_rice(sigsweep, job, k_db):
+    h = sigsweep.channel(**job, **{**GAINS, "length": 2000}, realizations=8000, rx_antennas=2)["gains"][:, 1, 0, 0, -1]
+    k = 10 ** (k_db / 10)
+    assert stats.kstest(abs(h) ** 2 / np.mean(abs(h) ** 2) * 2 * (k + 1), stats.ncx2(2, 2 * k).cdf).pvalue > 1e-3
+    assert stats.kstest(np.angle(h), stats.uniform(-np.pi, 2 * np.pi).cdf).pvalue > 1e-3
+
+
+def test_gains_follow_jakes_and_the_specular_ray_turns(sigsweep):
+    job = {**GAINS, "sample_rate": 1e6, "doppler_hz": 100, "length": 60_001, "gain_step": 1000, "realizations": 4000}
+    h = sigsweep.channel(**job, profile="rice", rice_k_db=-3)["gains"][:, 0, 0, 0]
+    angle, k = 2 * np.pi * 0.1 * np.arange(61), 10**-0.3
+    wanted = (special.j0(angle) + k * np.exp(1j * angle * np.sqrt(0.5))) / (1 + k)
+    assert_close(np.mean(h * h[:, :1].conj(), axis=0), wanted, absolute=0.05)
+
+
+@pytest.mark.parametrize(("tx", "rx", "alpha", "beta"), [(3, 5, 0.3, 0.9), (2, 1, 1, 0.5), (1, 64, 0, 0.9)])
+def test_antennas_have_the_kronecker_correlation(sigsweep, tx, rx, alpha, beta):
+    def side(value, count):
+        return value ** (np.subtract.outer(*2 * [np.linspace(0, 1, count)]) ** 2)
+
+    job = {"tx_antennas": tx, "rx_antennas": rx, "tx_correlation": alpha, "rx_correlation": beta}
+    h = sigsweep.channel(**job, **GAINS, profile="rayleigh", realizations=20_000)["gains"].reshape(20_000, -1)
+    assert_close(h.T @ h.conj() / 20_000, np.kron(side(beta, rx), side(alpha, tx)), absolute=0.025)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        {"tx_antennas": 3, "rx_antennas": 5, "length": 1237, "profile": "TDL-A"},
+        {"tx_antennas": 64, "rx_antennas": 64, "length": 67, "profile": "rice", "rice_k_db": 0, "realizations": 1},
+        {"tx_antennas": 2, "length": 3, "profile": "EPA", "sample_rate": 1e8},
+        {"length": 5001, "profile": "TDL-C", "delay_spread_s": 15e-6, "filter_taps": 32},
+        {"rx_antennas": 3, "length": 515, "profile": "TDL-B", "delay_spread_s": 0},
+        {"tx_antennas": 2, "rx_antennas": 3, "length": 4099, "profile": "TDL-D", "doppler_hz": 300, "gain_step": 1},
+        {"tx_antennas": 2, "length": 1001, "profile": "EVA", "doppler_hz": 6e4, "gain_step": 1, "subcarriers": 150},
+        {"rx_antennas": 2, "length": 1001, "profile": "ETU", "doppler_hz": 2e6, "gain_step": 1},
+        {"rx_antennas": 2, "length": 333, "profile": "rayleigh", "doppler_hz": 15.36e6, "gain_step": 1},
+        {"length": 9001, "profile": "rayleigh", "doppler_hz": 0.3, "gain_step": 1},
+    ],
+    ids=lambda job: "-".join(map(str, job.values())),
+)
+def test_samples_are_the_waveform_through_the_stored_gains(sigsweep, job):
+    job = {"amplitude": 4000, "realizations": 2, "gain_step": 10**6, "allow_short_prefix": True, **job}
+    out = sigsweep.channel(**job, **QUIET)
+    wanted = through_gains(out, job.get("filter_taps", 16))
+    assert abs(wanted).max() > 500
+    assert_close(complex_samples(out), wanted, absolute=0.72 + 3e-4 * 4000 * ("doppler_hz" in job))
+
+
+def test_noise_is_gaussian_white_and_of_the_power_asked_for(sigsweep):
+    out = sigsweep.channel(amplitude=0, noise_power=2e6, length=200_003, rx_antennas=3, realizations=3)
+    z = complex_samples(out).reshape(9, -1) / np.sqrt(2e6)
+    for lag in (0, 1, 2, 4):
+        assert_close(z @ np.roll(z, lag, 1).conj().T / 200_003, np.eye(9) * (lag == 0), absolute=0.009)
+    edges = np.r_[-np.inf, np.arange(-4000.5, 4001, 127), np.inf]
+    counts, _ = np.histogram(out["samples"], edges)
+    assert stats.chisquare(counts, np.diff(stats.norm.cdf(edges / 1000)) * counts.sum()).pvalue > 1e-3
+    assert_close(out["output_power"], np.mean(abs(complex_samples(out)) ** 2), relative=1e-12)
+
+
+def test_the_tails_of_the_noise_clip_as_often_as_a_gaussians(sigsweep):
+    job = {"amplitude": 0, "length": 10**6, "realizations": 100, "store": False}
+    count = sigsweep.channel(**job, noise_power=2 * (32768 / 4.6) ** 2)["clipped"] * 2e8
+    assert_close(count, 4e8 * stats.norm.sf(4.6), absolute=4 * np.sqrt(4e8 * stats.norm.sf(4.6)))
+
+
+def test_white_phase_noise_turns_each_sample_by_its_own_angle(sigsweep):
+    job = {"waveform": "constant", "amplitude": 3e4, "noise_power": 0, "length": 100_001, "rx_antennas": 3}
+    y = complex_samples(sigsweep.channel(**job, phase_noise="white", phase_std_rad=0.5))[0]
+    assert_close(abs(y), 3e4, absolute=0.75)
+    assert stats.kstest(np.angle(y).ravel() / 0.5, "norm").pvalue > 1e-3
+    for lag in (0, 1, 2):
+        assert_close(np.angle(y) @ np.roll(np.angle(y), lag, 1).T / 25_000, np.eye(3) * (lag == 0), absolute=0.016)
+    y = complex_samples(sigsweep.channel(**job, phase_noise="white", sample_rate=100))
+    assert_close(np.angle(y).std(), np.sqrt(1e-5 * 2 * np.pi * 300 / 100), relative=0.01)
+
+
+def test_wiener_phase_has_independent_steps_at_every_scale(sigsweep):
+    job = {"waveform": "constant", "amplitude": 3e4, "noise_power": 0, "sample_rate": 1e6, "length": 2**11 + 1}
+    y = complex_samples(sigsweep.channel(**job, phase_noise="wiener", linewidth_hz=1000, realizations=1500))[:, 0]
+    phase = np.unwrap(np.angle(y)) / np.sqrt(2 * np.pi * 1e-3)
+    assert_close(phase[:, 0], 0, absolute=1e-3)
+    assert_close(np.diff(phase).var(axis=0), 1, absolute=0.18)
+    for lag in (100, 256, 1024, 2048):
+        steps = np.diff(phase[:, ::lag]) / np.sqrt(lag)
+        assert_close(steps.T @ steps / 1500, np.eye(steps.shape[1]), absolute=0.13)
+
+
+def test_the_frequency_offset_keeps_its_phase_and_comes_before_the_noise(sigsweep):
+    job = {"waveform": "constant", "length": 2_000_003, "sample_rate": 3e6, "noise_power": 100, "amplitude": 3e4}
+    noise = complex_samples(sigsweep.channel(**job)) - 3e4
+    y = complex_samples(sigsweep.channel(**job, frequency_offset_hz=-1_234_567.8))
+    assert_close(y - noise, [[3e4 * np.exp(-2j * np.pi * 1_234_567.8 / 3e6 * np.arange(2_000_003))]], absolute=1.5)
+
+
+@pytest.mark.parametrize(("rounding", "whole"), [("nearest", np.rint), ("truncate", np.trunc)])
+def test_int16_rounds_and_saturates(sigsweep, rounding, whole):
+    edges = [0.5, 1.5, 2.5, 0.999, 32766.5, 32767.4, 32767.5, 32768, 32768.5, 32768.6, 32769, 1e5, 3e9, 1e12]
+    x = np.array(edges, "f4") * (1 - 1j)
+    out = sigsweep.channel(input=save_sigmf(sigsweep.folder, x), noise_power=0, rounding=rounding)
+    wanted = whole(np.stack([x.real, x.imag], -1))
+    assert out["samples"][0, 0].tolist() == np.clip(wanted, -32768, 32767).tolist()
+    assert out["clipped"] == np.mean((wanted > 32767) | (wanted < -32768))
+
+
+def test_a_recording_is_sent_unscaled_and_sets_the_rate_and_the_noise(sigsweep):
+    parts = np.random.default_rng(1).integers(-900, 900, (70_001, 3, 2)).astype("<i2")
+    name = save_sigmf(sigsweep.folder, parts.tobytes(), "ci16_le", 7.68e6, num_channels=3)
+    job = {"input": name, "tx_antennas": 3, "rx_antennas": 2, "realizations": 2, "profile": "TDLC300", "snr_db": 10}
+    out = sigsweep.channel(**job, store_transmitted=True, store_gains=True, gain_step=10**6)
+    x = (parts @ [1, 1j]).T
+    assert (out["transmitted"] == [x, x]).all()
+    assert out["sample_rate_hz"] == 7.68e6
+    assert_close(np.var(complex_samples(out) - through_gains(out)), 0.3 * np.mean(abs(x) ** 2), relative=0.01)
+
+
+def test_a_sweep_may_change_the_recording_and_how_much_of_it_is_sent(sigsweep):
+    for name, first in (("a", 100), ("b", 3000)):
+        np.arange(first, first + 50).astype("<c8").tofile(sigsweep.folder / name)
+    job = {"datatype": "cf32_le", "sample_rate": 1e6, "snr_db": 30}
+    out = sigsweep.run({"channel": job, "sweep": {"input": ["a", "b"], "length": [50, 9]}})
+    for point, (name, length) in enumerate([("a", 50), ("a", 9), ("b", 50), ("b", 9)]):
+        alone = sigsweep.channel(**job, input=name, length=length)["samples"]
+        assert (out["samples"][point, :, :, :length] == alone).all()
+
+
+def test_a_sample_depends_on_its_numbers_and_not_on_the_rest_of_the_job(sigsweep):
+    """The long job streams through many windows, and is stored antenna by antenna."""
+    job = {"profile": "EVA", "doppler_hz": 3e6, "tx_antennas": 2, "subcarriers": 100, "cyclic_prefix": 80}
+    job |= {"phase_noise": "wiener", "linewidth_hz": 500, "frequency_offset_hz": 1e4, "sinusoids": 2}
+    job |= {"store_transmitted": True, "store_gains": True, "gain_step": 100, "offset": 2**62}
+    short = sigsweep.channel(**job, length=3001, rx_antennas=2, realizations=3)
+    long = sigsweep.channel(**{**job, "offset": 2**62 + 2}, length=40_003, rx_antennas=3)
+    assert_close(long["samples"][0, :2, :3001], short["samples"][2], absolute=1)
+    assert_close(long["transmitted"][0, :, :3001], short["transmitted"][2], absolute=1e-3)
+    assert_close(long["gains"][0, :2, ..., :31], short["gains"][2], absolute=1e-6)
+    assert_close(long["output_power"], np.mean(abs(complex_samples(long)) ** 2), relative=1e-12)
+
+
+def test_windows_of_a_long_realization_join_without_a_seam(sigsweep):
+    length = 700_001 if sigsweep.device == "cpu" else 17_000_001  # more than a piece
+    job = {"tx_antennas": 2, "rx_antennas": 2, "profile": "EPA", "sample_rate": 1e8, "gain_step": 10**9}
+    out = sigsweep.channel(**job, **QUIET, length=length, offset=3)
+    wanted = np.zeros((2, length), "c8")
+    for path, delay in enumerate(np.rint(out["path_delay_s"] * 1e8).astype(int)):
+        wanted[:, delay:] += out["gains"][0, :, :, path, 0] @ out["transmitted"][0, :, : length - delay]
+    assert abs(out["samples"][0] - wanted.view("f4").reshape(2, -1, 2)).max() < 0.51
+    assert (
+        sigsweep.channel(**job, length=length, offset=3, noise_power=0, store=False)["output_power"]
+        == (out["output_power"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("job", "words"),
+    [
+        ({"profile": "TDL-A", "delay_spread_s": 100}, ["delay_spread_s", "in seconds"]),
+        ({"profile": "TDL-A", "delay_spread_s": 300e-6}, ["delay_spread_s", "in seconds", "89014 samples"]),
+        ({"profile": "ETU", "sample_rate": 1e9}, ["sample_rate", "5000 samples"]),
+        ({"profile": "EVA", "subcarriers": 256, "cyclic_prefix": 77}, ["cyclic_prefix", "shorter", "78 samples"]),
+        ({"subcarriers": 16, "cyclic_prefix": 17}, ["cyclic_prefix", "longer"]),
+        ({"cyclic_prefix": 16}, ["needs subcarriers"]),
+        ({"input": "x", "tx_antennas": 3}, ["2 channels", "tx_antennas is 3"]),
+        ({"input": "x"}, ["2 channels", "tx_antennas is 1"]),
+        ({"input": "x", "tx_antennas": 2, "length": 11}, ["length", "10 samples"]),
+        ({"input": "x", "tx_antennas": 2, "sample_rate": 1e6}, ["sample_rate", "2500000"]),
+        ({"input": "x", "waveform": "qpsk"}, ["waveform", "input"]),
+        ({"input": "x", "amplitude": 5}, ["amplitude", "unscaled"]),
+        ({"input": "x", "measure_ber": True}, ["measure_ber", "not known"]),
+        ({"input": "gone"}, ["gone", "No such file"]),
+        ({"waveform": "constant", "measure_ber": True}, ["measure_ber", "QAM"]),
+        ({"profile": "EPA", "measure_ber": True}, ["measure_ber", "OFDM"]),
+        ({"subcarriers": 64, "cyclic_prefix": 8, "length": 71, "measure_ber": True}, ["length", "72"]),
+        ({"snr_db": 3, "noise_power": 1}, ["snr_db", "noise_power"]),
+        ({"doppler_hz": 5}, ["doppler_hz", "profile"]),
+        ({"profile": "rice"}, ["rice_k_db"]),
+        ({"phase_noise": "wiener"}, ["linewidth_hz"]),
+        ({"linewidth_hz": 10}, ["linewidth_hz", "phase_noise"]),
+        ({"frequency_offset_hz": -2e7}, ["frequency_offset_hz", "half"]),
+        ({"filter_taps": 15}, ["filter_taps", "even"]),
+        ({"realizations": 10**15}, ["realizations", "1e17"]),
+        ({"subcarriers": 2**20, "length": 2**20, "measure_ber": True, "tx_antennas": 64}, ["2 GB", "subcarriers"]),
+    ],
+)
+def test_mistakes_are_refused_by_their_cause(sigsweep, job, words):
+    save_sigmf(sigsweep.folder, np.ones((10, 2)), num_channels=2)
+    sigsweep.refused({"channel": job}, "job.cfg:", *words)
+
+
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "sample 2 is NaN"), (1e30, "datatype")])
+def test_a_wild_sample_stops_the_run(sigsweep, value, cause):
+    done = sigsweep.attempt({"channel": {"input": save_sigmf(sigsweep.folder, np.array([1, 2, value]))}})
+    assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
