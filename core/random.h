@@ -31,19 +31,30 @@ typedef enum {
 
 typedef philox4x32_ctr_t ss_draw;
 
-/* Philox4x32-10 with cuRAND's layout: curand_init(seed, sequence, 4 * position) gives the same. */
+/* cuRAND's layout: curand_init(seed, sequence, 4 * position) gives the same draws. */
+SS_INLINE philox4x32_ctr_t ss_counter(uint64_t sequence, uint64_t position)
+{
+    const philox4x32_ctr_t counter = {{(uint32_t)position, (uint32_t)(position >> 32),
+                                       (uint32_t)sequence, (uint32_t)(sequence >> 32)}};
+    return counter;
+}
+
 SS_INLINE ss_draw ss_philox(uint64_t seed, uint64_t sequence, uint64_t position)
 {
     const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    const philox4x32_ctr_t counter = {{(uint32_t)position, (uint32_t)(position >> 32),
-                                       (uint32_t)sequence, (uint32_t)(sequence >> 32)}};
-    return philox4x32_R(10, counter, key);
+    return philox4x32_R(10, ss_counter(sequence, position), key);
 }
 
-/* Each item has its own sequence. The purpose takes the top byte of the position. */
+/* The purpose takes the top byte. */
+SS_INLINE uint64_t ss_position(ss_purpose purpose, uint64_t position)
+{
+    return (uint64_t)purpose << 56 | (position & (UINT64_MAX >> 8));
+}
+
+/* Philox4x32-10. Each item has its own sequence. */
 SS_INLINE ss_draw ss_random(uint64_t seed, ss_purpose purpose, uint64_t item, uint64_t position)
 {
-    return ss_philox(seed, item, (uint64_t)purpose << 56 | (position & (UINT64_MAX >> 8)));
+    return ss_philox(seed, item, ss_position(purpose, position));
 }
 
 /* A circular Gaussian of unit power, by Box and Muller. Its power reaches 33 ln 2 = 22.9. */

@@ -57,8 +57,8 @@ static void convolve(const ss_complex *taps, int length, const planes *x, int co
                                           ss_load(y_im + i + v * SS_LANES)};
         for (int l = 0, from = i + length - 1; l < length; l++, from--)
             for (int v = 0; v < VECTORS; v++) {
-                const ss_complex_vector in = {ss_load(x->re + from + v * SS_LANES),
-                                              ss_load(x->im + from + v * SS_LANES)};
+                const ss_complex_vector in = {ss_load_once(x->re + from + v * SS_LANES),
+                                              ss_load_once(x->im + from + v * SS_LANES)};
                 sums[v] = ss_vector_mul_add(in, taps[l], sums[v]);
             }
         for (int v = 0; v < VECTORS; v++) {
@@ -209,36 +209,44 @@ static void add_phases(const tile *t, planes *y)
 
 /* ---- int16 ---- */
 
-static inline int whole_number(float value, bool truncate)
+static inline float held_within(float value, float low, float high)
 {
-    const float shifter = 0x1.8p23f, limit = 65536; /* adding the first rounds to the nearest */
-    const float held = value > -limit ? value < limit ? value : limit : -limit;
-    return (int)(truncate ? held : (held + shifter) - shifter);
+    const float raised = value > low ? value : low;
+    return raised < high ? raised : high;
 }
 
-static inline int saturate(int value)
+/* Leaves the int16 in `kept`, and 1 in `clipped` where they saturated. */
+static void round_part(const float *part, int count, bool truncate, int32_t *kept, int32_t *clipped)
 {
-    return value < INT16_MIN ? INT16_MIN : value > INT16_MAX ? INT16_MAX : value;
+    const float shifter = truncate ? 0 : 0x1.8p23f; /* adding this rounds to the nearest */
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        const float whole =
+            (float)(int32_t)((held_within(part[i], -1e5f, 1e5f) + shifter) - shifter);
+        const float held = held_within(whole, INT16_MIN, INT16_MAX);
+        kept[i] = (int32_t)held;
+        clipped[i] = held != whole;
+    }
 }
 
-static void quantise(const tile *t, const planes *y, int16_t *iq, ss_tile_sums *sums)
+static void quantise(const tile *t, const planes *y, int16_t *samples, ss_tile_sums *sums)
 {
-    const bool truncate = t->pass->impairments.truncate;
-    const int begin = t->pass->summed_first - t->at;
+    alignas(64) int32_t re[SS_PASS_TILE], im[SS_PASS_TILE], clips[2][SS_PASS_TILE];
+    round_part(y->re, t->padded, t->pass->impairments.truncate, re, clips[0]);
+    round_part(y->im, t->padded, t->pass->impairments.truncate, im, clips[1]);
     const int end = (int)ss_min(t->count, t->pass->summed_end - t->at);
     uint64_t power = 0;
-    uint32_t clipped = 0;
-    for (int i = 0; i < t->padded; i++) {
-        const int re = whole_number(y->re[i], truncate), im = whole_number(y->im[i], truncate);
-        const int kept_re = saturate(re), kept_im = saturate(im);
-        const uint32_t summed = -(uint32_t)((i >= begin) & (i < end));
-        iq[2 * i] = (int16_t)kept_re;
-        iq[2 * i + 1] = (int16_t)kept_im;
-        power += ((uint32_t)(kept_re * kept_re) + (uint32_t)(kept_im * kept_im)) & summed;
-        clipped += (uint32_t)((kept_re != re) + (kept_im != im)) & summed;
+    int32_t clipped = 0;
+    for (int i = (int)ss_max(0, t->pass->summed_first - t->at); i < end; i++) {
+        power += (uint32_t)(re[i] * re[i]) + (uint32_t)(im[i] * im[i]);
+        clipped += clips[0][i] + clips[1][i];
     }
     sums->power += power;
     sums->clipped += clipped;
+    for (int i = 0; samples && i < t->count; i++) {
+        samples[2 * i] = (int16_t)re[i];
+        samples[2 * i + 1] = (int16_t)im[i];
+    }
 }
 
 static ss_tile_sums pass_tile(const ss_pass *pass, int realization, int at)
@@ -249,7 +257,6 @@ static ss_tile_sums pass_tile(const ss_pass *pass, int realization, int at)
     ss_tile_sums sums = {0};
     for (; t.antenna < span->antennas; t.antenna++) {
         planes y;
-        alignas(64) int16_t iq[2 * SS_PASS_TILE];
         filter(&t, &y);
         if (pass->impairments.offset)
             shift_frequency(&t, &y);
@@ -259,10 +266,8 @@ static ss_tile_sums pass_tile(const ss_pass *pass, int realization, int at)
             add_jitter(&t, &y);
         if (pass->phases)
             add_phases(&t, &y);
-        quantise(&t, &y, iq, &sums);
-        const size_t row = (size_t)realization * span->antennas + t.antenna;
-        if (pass->samples)
-            memcpy(pass->samples + 2 * (row * span->count + at), iq, 2 * sizeof *iq * count);
+        const size_t first = ((size_t)realization * span->antennas + t.antenna) * span->count + at;
+        quantise(&t, &y, pass->samples ? pass->samples + 2 * first : NULL, &sums);
     }
     return sums;
 }

@@ -55,6 +55,16 @@ static inline ss_vector ss_load(const float *from)
     return vector;
 }
 
+/* For an unaligned vector that is used twice: the compiler would load it for each use. */
+static inline ss_vector ss_load_once(const float *from)
+{
+    ss_vector vector = ss_load(from);
+#ifdef __x86_64__
+    __asm__("" : "+v"(vector));
+#endif
+    return vector;
+}
+
 static inline void ss_store(float *to, ss_vector vector)
 {
     memcpy(to, &vector, sizeof vector);

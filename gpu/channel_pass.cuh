@@ -46,13 +46,36 @@ struct ss_place {
     int realization, antenna, at;
 };
 
-__device__ inline void ss_add_noise(const ss_pass &p, ss_place place, ss_quad &y)
+/* With Philox's round keys, which as kernel parameters cost no instruction. */
+struct ss_keyed_pass : ss_pass {
+    philox4x32_key_t keys[10];
+
+    explicit ss_keyed_pass(const ss_pass &pass) : ss_pass(pass)
+    {
+        for (uint32_t round = 0; round < SS_COUNT(keys); round++)
+            keys[round] = {{static_cast<uint32_t>(impairments.seed) + round * PHILOX_W32_0,
+                            static_cast<uint32_t>(impairments.seed >> 32) + round * PHILOX_W32_1}};
+    }
+
+    /* ss_pass_draw */
+    __device__ ss_draw draw(ss_purpose purpose, ss_place place, int64_t number) const
+    {
+        ss_draw bits = ss_counter(
+            span.first_realization + place.realization,
+            ss_position(purpose, ss_antenna_position(span.first_antenna + place.antenna, number)));
+#pragma unroll
+        for (const auto &key : keys)
+            bits = philox4x32_R(1, bits, key);
+        return bits;
+    }
+};
+
+__device__ inline void ss_add_noise(const ss_keyed_pass &p, ss_place place, ss_quad &y)
 {
     const float scale = p.impairments.noise * SS_ROOT_LN2;
 #pragma unroll
     for (int i = 0; i < SS_QUAD; i += 2) {
-        const ss_draw draw = ss_pass_draw(&p, SS_DRAW_NOISE, place.realization, place.antenna,
-                                          (p.span.first + place.at) >> 1 | i / 2);
+        const ss_draw draw = p.draw(SS_DRAW_NOISE, place, (p.span.first + place.at) >> 1 | i / 2);
 #pragma unroll
         for (int j = 0; j < 2; j++) {
             float radius;
@@ -62,11 +85,10 @@ __device__ inline void ss_add_noise(const ss_pass &p, ss_place place, ss_quad &y
     }
 }
 
-__device__ inline void ss_add_jitter(const ss_pass &p, ss_place place, ss_quad &y)
+__device__ inline void ss_add_jitter(const ss_keyed_pass &p, ss_place place, ss_quad &y)
 {
     const float scale = p.impairments.jitter * (static_cast<float>(M_SQRT2) * SS_ROOT_LN2);
-    const ss_draw draw = ss_pass_draw(&p, SS_DRAW_JITTER, place.realization, place.antenna,
-                                      (p.span.first + place.at) >> 2);
+    const ss_draw draw = p.draw(SS_DRAW_JITTER, place, (p.span.first + place.at) >> 2);
 #pragma unroll
     for (int i = 0; i < SS_QUAD; i += 2) {
         float radius;
@@ -76,7 +98,7 @@ __device__ inline void ss_add_jitter(const ss_pass &p, ss_place place, ss_quad &
     }
 }
 
-__device__ inline void ss_impair(const ss_pass &p, ss_place place, ss_quad &y)
+__device__ inline void ss_impair(const ss_keyed_pass &p, ss_place place, ss_quad &y)
 {
     if (p.impairments.offset)
 #pragma unroll
@@ -84,10 +106,12 @@ __device__ inline void ss_impair(const ss_pass &p, ss_place place, ss_quad &y)
             const float half_turns = ss_offset_angle(&p.impairments, p.span.first + place.at + i);
             y[i] = ss_mul(y[i], ss_fast_turn(static_cast<float>(SS_PI) * half_turns));
         }
-    if (p.impairments.noise > 0)
+    if (p.impairments.jitter > 0) { /* without a branch between them, the two overlap */
         ss_add_noise(p, place, y);
-    if (p.impairments.jitter > 0)
         ss_add_jitter(p, place, y);
+    } else if (p.impairments.noise > 0) {
+        ss_add_noise(p, place, y);
+    }
     if (p.phases) {
         const float *phases = p.phases + place.realization * ss_wiener_pitch(&p.span) + place.at;
 #pragma unroll
@@ -111,17 +135,37 @@ __device__ inline unsigned ss_quantise(ss_complex z, ss_quad_sums &sums)
     return __byte_perm(kept_re, kept_im, 0x5410);
 }
 
+/* The same for a sample that cannot clip. Adding 1.5 * 2^23 leaves the integer in the low bits. */
+__device__ inline unsigned ss_quantise_in_range(ss_complex z, ss_quad_sums &sums)
+{
+    constexpr float SHIFTER = 0x1.8p23f;
+    const int re = __float_as_int(z.re + SHIFTER) - __float_as_int(SHIFTER);
+    const int im = __float_as_int(z.im + SHIFTER) - __float_as_int(SHIFTER);
+    sums.power += static_cast<unsigned>(re * re + im * im);
+    return __byte_perm(re, im, 0x5410);
+}
+
+__device__ inline float ss_largest_part(const ss_quad &y)
+{
+    float largest = fmaxf(fabsf(y[0].re), fabsf(y[0].im));
+#pragma unroll
+    for (int i = 1; i < SS_QUAD; i++)
+        largest = fmaxf(largest, fmaxf(fabsf(y[i].re), fabsf(y[i].im)));
+    return largest;
+}
+
 /* Takes a quad from the filter to the end. It must start inside the span. */
-__device__ inline void ss_finish_quad(const ss_pass &p, ss_place place, ss_quad &y,
+__device__ inline void ss_finish_quad(const ss_keyed_pass &p, ss_place place, ss_quad &y,
                                       ss_quad_sums &sums)
 {
     ss_impair(p, place, y);
     const int row = place.realization * p.span.antennas + place.antenna;
     const unsigned first = row * p.span.count + place.at;
     auto *samples = reinterpret_cast<unsigned *>(p.samples);
-    if (place.at >= p.summed_first && place.at + SS_QUAD <= p.summed_end && first % SS_QUAD == 0) {
-        const uint4 packed = {ss_quantise(y[0], sums), ss_quantise(y[1], sums),
-                              ss_quantise(y[2], sums), ss_quantise(y[3], sums)};
+    const bool summed = place.at >= p.summed_first && place.at + SS_QUAD <= p.summed_end;
+    if (summed & (first % SS_QUAD == 0) & (ss_largest_part(y) <= INT16_MAX)) {
+        const uint4 packed = {ss_quantise_in_range(y[0], sums), ss_quantise_in_range(y[1], sums),
+                              ss_quantise_in_range(y[2], sums), ss_quantise_in_range(y[3], sums)};
         if (samples)
             *reinterpret_cast<uint4 *>(samples + first) = packed;
         return;

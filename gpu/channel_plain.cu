@@ -45,7 +45,7 @@ __device__ void filter(const ss_pass &p, ss_place place, ss_quad &y)
 
 /* With ONE_TAP, each antenna has a single tap of a single term, and the input is loaded once. */
 template <bool ONE_TAP>
-__global__ void __launch_bounds__(THREADS) pass_kernel(const __grid_constant__ ss_pass p)
+__global__ void __launch_bounds__(THREADS) pass_kernel(const __grid_constant__ ss_keyed_pass p)
 {
     const int quads = (p.span.count + SS_QUAD - 1) / SS_QUAD;
     ss_quad_sums sums = {};
@@ -81,6 +81,6 @@ ss_status ss_pass_plainly(ss_device *device, const ss_pass *pass, ss_error *err)
     const int64_t quads = pass->span.realizations * ss_ceil_div(pass->span.count, SS_QUAD);
     const unsigned blocks = ss_ceil_div(quads, THREADS * ROUNDS);
     const auto kernel = f.tx * f.length * f.terms == 1 ? pass_kernel<true> : pass_kernel<false>;
-    kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*pass);
+    kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(ss_keyed_pass(*pass));
     return ss_launched("run the channel", err);
 }

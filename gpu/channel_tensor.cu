@@ -43,31 +43,45 @@ __device__ parts split(float re, float im)
     return {*reinterpret_cast<const pair *>(&high), *reinterpret_cast<const pair *>(&low)};
 }
 
-/* For the lane's samples j and j + 8, and two taps:
- * first += x[0] weight + x[-1] next_weight. */
-__device__ void multiply(ss_complex &first, ss_complex &second, const pair *x, pair weight,
+/* The input under two samples in a row, for two taps in a row. */
+struct window {
+    pair first, second, before_first, before_second;
+
+    /* A product needs these in four neighbouring registers. ptxas would copy them there for every
+     * product, as windows overlap, unless a zero that it cannot see makes them values of their own.
+     */
+    __device__ window(const pair *x, unsigned zero)
+        : first(x[0] ^ zero), second(x[1] ^ zero), before_first(x[-1] + zero),
+          before_second(x[0] + zero)
+    {
+    }
+};
+
+__device__ void multiply(ss_complex &first, ss_complex &second, const window &x, pair weight,
                          pair next_weight)
 {
 #if __CUDA_ARCH__ >= 800
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
-        : "r"(x[0]), "r"(x[RUN / 2]), "r"(x[-1]), "r"(x[RUN / 2 - 1]), "r"(weight),
+        : "r"(x.first), "r"(x.second), "r"(x.before_first), "r"(x.before_second), "r"(weight),
           "r"(next_weight));
 #else
     for (int i = 0; i < 2; i++)
         asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
             "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
             : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
-            : "r"(x[-i]), "r"(x[RUN / 2 - i]), "r"(i ? next_weight : weight));
+            : "r"(i ? x.before_first : x.first), "r"(i ? x.before_second : x.second),
+              "r"(i ? next_weight : weight));
 #endif
 }
 
 /* What one warp is at. */
 struct tile {
-    const ss_pass &pass;
+    const ss_keyed_pass &pass;
     tile_memory &memory;
     float scale; /* of the input: a power of two that fills half precision's range */
+    unsigned zero;
     int lane, realization, first_antenna, at;
     ss_complex sums[RUN];
 
@@ -119,15 +133,17 @@ struct tile {
                 reinterpret_cast<const uint4 *>(staged + lane / 4 * RUN + (3 - lane % 4) * OWN)[i];
         const pair *x = reinterpret_cast<const pair *>(fours) + OWN;
 #pragma unroll
-        for (int lead = 2 - OWN; lead < RUN / 2; lead++) /* products with one input are together */
+        for (int lead = 2 - OWN; lead < RUN; lead += 2) { /* a sample's number less its tap's */
+            const window under(x + lead, zero);
 #pragma unroll
             for (int part = 0; part <= BOTH; part++)
 #pragma unroll
                 for (int l = 0; l < OWN; l += 2)
-                    if (const int j = lead + l; j >= 0 && j < RUN / 2)
-                        multiply(sums[j], sums[j + RUN / 2], x + lead,
+                    if (const int n = lead + l; n >= 0 && n < RUN)
+                        multiply(sums[n], sums[n + 1], under,
                                  part ? weights[l].low : weights[l].high,
                                  part ? weights[l + 1].low : weights[l + 1].high);
+        }
     }
 
     template <int TAPS, bool FINE> __device__ void add_taps(const ss_complex *taps, int tx, int l)
@@ -197,7 +213,8 @@ struct tile {
 };
 
 __global__ void __launch_bounds__(THREADS, 4)
-    tensor_kernel(const __grid_constant__ ss_pass p, float scale, int fine_terms)
+    tensor_kernel(const __grid_constant__ ss_keyed_pass p, float scale, int fine_terms,
+                  unsigned zero)
 {
     __shared__ tile_memory memory[WARPS];
     const int warp = static_cast<int>(threadIdx.x / SS_WARP);
@@ -212,7 +229,7 @@ __global__ void __launch_bounds__(THREADS, 4)
         const int realization = static_cast<int>(item);
         if (realization >= p.span.realizations)
             break;
-        tile t = {p, memory[warp], scale, lane, realization, group * ANTENNAS, at, {}};
+        tile t = {p, memory[warp], scale, zero, lane, realization, group * ANTENNAS, at, {}};
         t.filter(fine_terms);
         t.finish(totals);
     }
@@ -237,7 +254,7 @@ ss_status ss_pass_on_tensor_cores(ss_device *device, const ss_pass *pass, ss_err
     const int64_t tiles = span.realizations * ss_ceil_div(span.count, SS_TENSOR_TILE) *
                           ss_ceil_div(span.antennas, ANTENNAS);
     const unsigned blocks = ss_ceil_div(tiles, WARPS * TILES);
-    tensor_kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*pass, scale,
-                                                             count_fine_terms(pass->filter));
+    tensor_kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(ss_keyed_pass(*pass), scale,
+                                                             count_fine_terms(pass->filter), 0);
     return ss_launched("run the channel", err);
 }

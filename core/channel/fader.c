@@ -6,9 +6,8 @@ enum { RX_SIDE, TX_SIDE };
 
 static ss_status upload_shapes(ss_fader *f, ss_error *err)
 {
-    const int paths = f->multipath.fading.paths, pitch = f->form.pitch;
-    /* ss_taps_item reads a whole item, even at a pitch of 1. */
-    const size_t bytes = (paths * pitch + SS_TAPS_IN_ITEM) * sizeof(float);
+    const int paths = f->multipath.fading.paths, pitch = ss_tap_groups(&f->form) * SS_TAPS_IN_ITEM;
+    const size_t bytes = sizeof(float) * paths * pitch;
     float *shapes = ss_zeroed(bytes, err);
     if (!shapes)
         return err->status;
@@ -103,18 +102,20 @@ ss_status ss_fader_filter(ss_fader *f, const ss_span *span, ss_filter *filter, s
     const size_t rows = segments * filter->terms * span->antennas * fading->tx;
     const bool gains_are_taps = fading->paths == 1 && filter->length == 1;
     if (draw(f, span->first_realization, span->realizations, err) ||
-        ss_buffer_reserve(f->device, &f->turns, rays * filter->terms * item, err) ||
+        ss_buffer_reserve(f->device, &f->turns, rays * item, err) ||
+        ss_buffer_reserve(f->device, &f->reaches, rays * sizeof(float), err) ||
         ss_buffer_reserve(f->device, &f->gains, rows * fading->paths * item, err) ||
         ss_buffer_reserve(f->device, &f->taps, gains_are_taps ? 0 : rows * filter->pitch * item,
                           err))
         return err->status;
     filter->taps = gains_are_taps ? f->gains.data : f->taps.data;
-    const ss_filter_step step = {f->rays,        *span,         *filter,
-                                 f->shapes.data, f->turns.data, f->gains.data};
+    const ss_filter_step step = {f->rays,       *span,           *filter,      f->shapes.data,
+                                 f->turns.data, f->reaches.data, f->gains.data};
+    const size_t gains = rows / filter->terms * ss_term_groups(filter) * fading->paths;
     if (f->engine->make_turns(f->device, &step, rays, err) ||
-        f->engine->make_gains(f->device, &step, rows * fading->paths, err))
+        f->engine->make_gains(f->device, &step, gains, err))
         return err->status;
-    const size_t items = rows * ss_ceil_div(filter->pitch, SS_TAPS_IN_ITEM);
+    const size_t items = rows * ss_tap_groups(filter);
     return gains_are_taps ? SS_OK : f->engine->make_taps(f->device, &step, items, err);
 }
 
@@ -137,15 +138,15 @@ double ss_fader_bytes(const ss_multipath *multipath, const ss_filter *form, doub
     const double copies =
         1 + (correlation_of(multipath, RX_SIDE) > 0 || correlation_of(multipath, TX_SIDE) > 0);
     const double segments = ceil(ldexp(samples, -form->shift)) + (fading->doppler > 0);
-    const double in_segment = form->terms * (rays + links * (fading->paths + form->pitch));
+    const double in_segment = 1.5 * rays + form->terms * links * (fading->paths + form->pitch);
     return sizeof(ss_complex) * (rays * (1 + copies * links) + segments * in_segment);
 }
 
 void ss_fader_release(ss_fader *f)
 {
-    ss_buffer *const buffers[] = {&f->shapes,     &f->factors[0], &f->factors[1],
-                                  &f->weights[0], &f->weights[1], &f->frequencies,
-                                  &f->turns,      &f->gains,      &f->taps};
+    ss_buffer *const buffers[] = {&f->shapes,     &f->factors[0],  &f->factors[1], &f->weights[0],
+                                  &f->weights[1], &f->frequencies, &f->turns,      &f->reaches,
+                                  &f->gains,      &f->taps};
     for (size_t i = 0; i < SS_COUNT(buffers); i++)
         ss_buffer_release(f->device, buffers[i]);
 }

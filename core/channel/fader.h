@@ -12,7 +12,7 @@ typedef struct {
     ss_filter form;
     ss_rays rays;
     int realizations; /* that `rays` holds */
-    ss_buffer shapes, factors[2], weights[2], frequencies, turns, gains, taps;
+    ss_buffer shapes, factors[2], weights[2], frequencies, turns, reaches, gains, taps;
 } ss_fader;
 
 /* Makes this the channel that the calls below are about. */

@@ -112,63 +112,96 @@ SS_INLINE void ss_sampled_gains_item(const ss_sampled_gains_step *s, uint32_t it
     s->gains[item] = sum;
 }
 
-/* The three steps from rays to a filter. */
+enum { SS_TERMS_IN_ITEM = 4, SS_TAPS_IN_ITEM = 8 };
+
+typedef struct {
+    alignas(32) float taps[SS_TAPS_IN_ITEM];
+} ss_tap_group;
+
+/* The three steps from rays to a filter. In a segment, a ray is w turn exp(i reach tau), whose
+ * Taylor series gives the terms. */
 typedef struct {
     ss_rays rays;
     ss_span span; /* of receive antennas */
     ss_filter filter;
-    const float *shapes; /* [path][pitch]: each path's delay as taps */
-    ss_complex *turns;   /* [realization][segment][term][ray][path] */
-    ss_complex *gains;   /* [realization][segment][term][antenna][tx][path] */
+    const ss_tap_group *shapes; /* [path][group]: each path's delay as taps */
+    ss_complex *turns;          /* [realization][segment][ray][path] */
+    float *reaches;             /* likewise */
+    ss_complex *gains;          /* [realization][segment][term][antenna][tx][path] */
 } ss_filter_step;
 
-/* Taylor's terms of a ray's rotation about a segment's centre. An item is a ray in a segment. */
-SS_INLINE void ss_turns_item(const ss_filter_step *s, uint32_t item)
+SS_INLINE int ss_term_groups(const ss_filter *filter)
 {
-    const int rays = ss_link_rays(&s->rays.fading), ray = ss_take_index(&item, rays);
-    ss_complex *turns = s->turns + (size_t)item * s->filter.terms * rays + ray;
-    const int64_t segment = s->filter.first_segment + ss_take_index(&item, s->filter.segments);
-    const double frequency = s->rays.frequencies[(size_t)item * rays + ray];
-    const double samples = (double)ss_segment_samples(&s->filter);
-    const float reach = (float)(SS_PI * frequency * samples);
-    ss_complex term = ss_turn(frequency * (((double)segment + 0.5) * samples - 0.5));
-    for (int k = 0; k < s->filter.terms; k++) {
-        turns[(size_t)k * rays] = term;
-        term = ss_scale(ss_complex_of(-term.im, term.re), reach / (float)(k + 1));
-    }
+    return (filter->terms + SS_TERMS_IN_ITEM - 1) / SS_TERMS_IN_ITEM;
 }
 
-/* An item is a gain. */
+SS_INLINE int ss_tap_groups(const ss_filter *filter)
+{
+    return (filter->pitch + SS_TAPS_IN_ITEM - 1) / SS_TAPS_IN_ITEM;
+}
+
+/* An item is a turn. */
+SS_INLINE void ss_turns_item(const ss_filter_step *s, uint32_t item)
+{
+    uint32_t rest = item;
+    const int rays = ss_link_rays(&s->rays.fading), ray = ss_take_index(&rest, rays);
+    const int64_t segment = s->filter.first_segment + ss_take_index(&rest, s->filter.segments);
+    const double frequency = s->rays.frequencies[(size_t)rest * rays + ray];
+    const double samples = (double)ss_segment_samples(&s->filter);
+    s->turns[item] = ss_turn(frequency * (((double)segment + 0.5) * samples - 0.5));
+    s->reaches[item] = (float)(SS_PI * frequency * samples);
+}
+
+/* An item is a group of terms of one gain. */
 SS_INLINE void ss_gains_item(const ss_filter_step *s, uint32_t item)
 {
     const ss_fading *f = &s->rays.fading;
-    uint32_t rest = item;
-    const int path = ss_take_index(&rest, f->paths);
-    const int link = s->span.first_antenna * f->tx + ss_take_index(&rest, s->span.antennas * f->tx);
-    const size_t realization = rest / (uint32_t)(s->filter.segments * s->filter.terms);
-    const ss_complex *turns = s->turns + (size_t)rest * ss_link_rays(f);
-    const ss_complex *weights =
-        s->rays.weights + (realization * f->rx * f->tx + link) * ss_link_rays(f);
-    ss_complex sum = {0, 0};
-    for (int at = path; at < ss_link_rays(f); at += f->paths)
-        sum = ss_mul_add(weights[at], turns[at], sum);
-    s->gains[item] = sum;
+    const int rays = ss_link_rays(f), in_term = s->span.antennas * f->tx * f->paths;
+    const int gain = ss_take_index(&item, in_term);
+    const int first = SS_TERMS_IN_ITEM * ss_take_index(&item, ss_term_groups(&s->filter));
+    const size_t realization = item / (uint32_t)s->filter.segments, segment = item;
+    const size_t link = (realization * f->rx + s->span.first_antenna) * f->tx + gain / f->paths;
+    ss_complex moments[SS_TERMS_IN_ITEM] = {{0, 0}};
+    for (int at = gain % f->paths; at < rays; at += f->paths) {
+        const float reach = s->reaches[segment * rays + at];
+        const ss_complex ray =
+            ss_mul(s->rays.weights[link * rays + at], s->turns[segment * rays + at]);
+        float power = 1;
+        for (int k = 0; k < first; k += SS_TERMS_IN_ITEM)
+            power *= reach * reach * (reach * reach);
+        SS_UNROLLED
+        for (int k = 0; k < SS_TERMS_IN_ITEM; k++, power *= reach)
+            moments[k] = ss_scale_add(ray, power, moments[k]);
+    }
+    ss_complex factor = {1, 0}; /* i^term / term! */
+    for (int term = 2; term <= first; term++)
+        factor.re /= (float)term;
+    SS_UNROLLED
+    for (int k = 0; k < SS_TERMS_IN_ITEM; k++) {
+        if (first + k < s->filter.terms)
+            s->gains[(segment * s->filter.terms + first + k) * in_term + gain] =
+                ss_mul(moments[k], factor);
+        factor = ss_scale(ss_complex_of(-factor.im, factor.re), 1 / (float)(first + k + 1));
+    }
 }
 
-enum { SS_TAPS_IN_ITEM = 4 };
-
-/* For a filter of several paths. Its pitch is 1 or a multiple of SS_TAPS_IN_ITEM. */
+/* An item is a group of taps. */
 SS_INLINE void ss_taps_item(const ss_filter_step *s, uint32_t item)
 {
-    const int paths = s->rays.fading.paths, pitch = s->filter.pitch;
-    const int width = pitch == 1 ? 1 : SS_TAPS_IN_ITEM;
-    const int first = width * ss_take_index(&item, pitch / width);
+    const int paths = s->rays.fading.paths, groups = ss_tap_groups(&s->filter);
+    const int group = ss_take_index(&item, groups);
     const ss_complex *gains = s->gains + (size_t)item * paths;
-    ss_complex sums[SS_TAPS_IN_ITEM] = {{0, 0}};
-    for (int path = 0; path < paths; path++)
-        for (int i = 0; i < SS_TAPS_IN_ITEM; i++)
-            sums[i] = ss_scale_add(gains[path], s->shapes[path * pitch + first + i], sums[i]);
+    float re[SS_TAPS_IN_ITEM] = {0}, im[SS_TAPS_IN_ITEM] = {0};
+    for (int path = 0; path < paths; path++) {
+        const ss_tap_group shape = s->shapes[path * groups + group];
+        for (int i = 0; i < SS_TAPS_IN_ITEM; i++) {
+            re[i] += gains[path].re * shape.taps[i];
+            im[i] += gains[path].im * shape.taps[i];
+        }
+    }
+    ss_complex *taps = s->filter.taps + (size_t)item * s->filter.pitch + group * SS_TAPS_IN_ITEM;
+    SS_UNROLLED
     for (int i = 0; i < SS_TAPS_IN_ITEM; i++)
-        if (i < width)
-            s->filter.taps[(size_t)item * pitch + first + i] = sums[i];
+        if (i < s->filter.pitch)
+            taps[i] = ss_complex_of(re[i], im[i]);
 }

@@ -44,28 +44,39 @@ SS_INLINE void ss_wiener_ends(uint64_t seed, uint64_t realization, int64_t first
     }
 }
 
+/* What one draw gives, in one access to memory. */
+typedef struct {
+    alignas(16) float phases[4];
+} ss_four_phases;
+
 SS_INLINE void ss_wiener_item(const ss_wiener_step *s, uint32_t item)
 {
-    float *phases = s->phases + (size_t)item * SS_STRETCH;
+    ss_four_phases *fours = (ss_four_phases *)(s->phases + (size_t)item * SS_STRETCH);
     const int64_t first =
         s->span.first + SS_STRETCH * ss_take_index(&item, ss_wiener_pitch(&s->span) / SS_STRETCH);
     const uint64_t realization = s->span.first_realization + item;
     const float scale = (float)(M_SQRT2 * s->deviation);
     float walked = 0;
-    for (int i = 0; i < SS_STRETCH; i += 4) {
+    for (int i = 0; i < SS_STRETCH / 4; i++) {
         const ss_draw draw =
-            ss_random(s->seed, SS_DRAW_WIENER_STEPS, realization, (uint64_t)(first + i) / 4);
+            ss_random(s->seed, SS_DRAW_WIENER_STEPS, realization, (uint64_t)first / 4 + i);
+        ss_four_phases four;
         for (int j = 0; j < 4; j += 2) {
             const ss_complex steps = ss_scale(ss_complex_normal(draw.v[j], draw.v[j + 1]), scale);
-            phases[i + j] = walked;
-            phases[i + j + 1] = walked + steps.re;
+            four.phases[j] = walked;
+            four.phases[j + 1] = walked + steps.re;
             walked += steps.re + steps.im;
         }
+        fours[i] = four;
     }
     double ends[2];
     ss_wiener_ends(s->seed, realization, first, ends);
     const float start = (float)remainder(s->deviation * ends[0], 2 * SS_PI);
     const float slope = ((float)(s->deviation * (ends[1] - ends[0])) - walked) / SS_STRETCH;
-    for (int i = 0; i < SS_STRETCH; i++)
-        phases[i] += start + slope * (float)i;
+    for (int i = 0; i < SS_STRETCH / 4; i++) {
+        ss_four_phases four = fours[i];
+        for (int j = 0; j < 4; j++)
+            four.phases[j] += start + slope * (float)(4 * i + j);
+        fours[i] = four;
+    }
 }

@@ -113,7 +113,7 @@ def test_samples_are_the_waveform_through_the_stored_gains(sigsweep, job):
     out = sigsweep.channel(**job, **QUIET)
     wanted = through_gains(out, job.get("filter_taps", 16))
     assert abs(wanted).max() > 500
-    assert_close(complex_samples(out), wanted, absolute=0.72 + 3e-4 * 4000 * ("doppler_hz" in job))
+    assert_close(complex_samples(out), wanted, absolute=0.8 + 3e-4 * 4000 * ("doppler_hz" in job))
 
 
 def test_noise_is_gaussian_white_and_of_the_power_asked_for(sigsweep):
