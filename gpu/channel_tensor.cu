@@ -86,17 +86,22 @@ struct tile {
     ss_complex sums[RUN];
 
     /* Lays out the input from TAPS samples before the one under tap l of the tile's first. */
-    template <int TAPS, bool FINE> __device__ void stage(int tx, int l)
+    template <int TAPS, bool FINE> __device__ void stage(const ss_complex *row, int l)
     {
         constexpr int ROUNDS = (SS_TENSOR_TILE + TAPS + SS_WARP - 1) / SS_WARP;
         const ss_signal &input = pass.input;
-        const ss_complex *row = ss_signal_row(&input, realization, pass.filter.tx, tx);
-        const int first = static_cast<int>(pass.span.first - input.first) + at - l - TAPS + lane;
+        const int first = static_cast<int>(pass.span.first - input.first) + at - l - TAPS;
         ss_complex x[ROUNDS];
+        if (first >= 0 && first + ROUNDS * SS_WARP <= input.count) {
 #pragma unroll
-        for (int i = 0; i < ROUNDS; i++) {
-            const unsigned from = first + i * SS_WARP;
-            x[i] = from < static_cast<unsigned>(input.count) ? row[from] : ss_complex{};
+            for (int i = 0; i < ROUNDS; i++)
+                x[i] = (row + first + lane)[i * SS_WARP];
+        } else {
+#pragma unroll
+            for (int i = 0; i < ROUNDS; i++) {
+                const unsigned from = first + lane + i * SS_WARP;
+                x[i] = from < static_cast<unsigned>(input.count) ? row[from] : ss_complex{};
+            }
         }
         __syncwarp();
 #pragma unroll
@@ -146,11 +151,12 @@ struct tile {
         }
     }
 
-    template <int TAPS, bool FINE> __device__ void add_taps(const ss_complex *taps, int tx, int l)
+    template <int TAPS, bool FINE>
+    __device__ void add_taps(const ss_complex *taps, const ss_complex *row, int l)
     {
+        stage<TAPS, FINE>(row, l);
         parts weights[TAPS / 4];
         weigh(taps + l, weights);
-        stage<TAPS, FINE>(tx, l);
         add_products<FINE>(memory.input.high, weights);
         if (FINE)
             add_products<false>(memory.input.low, weights);
@@ -159,14 +165,15 @@ struct tile {
     template <bool FINE> __device__ void add_term(const ss_complex *taps)
     {
         const int pitch = pass.filter.pitch;
-        for (int tx = 0; tx < pass.filter.tx; tx++, taps += pitch) {
+        const ss_complex *row = ss_signal_row(&pass.input, realization, pass.filter.tx, 0);
+        for (int tx = 0; tx < pass.filter.tx; tx++, taps += pitch, row += pass.input.count) {
             int l = 0;
 #pragma unroll 1
             for (; l + LONG <= pitch; l += LONG)
-                add_taps<LONG, FINE>(taps, tx, l);
+                add_taps<LONG, FINE>(taps, row, l);
 #pragma unroll 1
             for (; l < pitch; l += SHORT)
-                add_taps<SHORT, FINE>(taps, tx, l);
+                add_taps<SHORT, FINE>(taps, row, l);
         }
     }
 

@@ -6,14 +6,16 @@ enum { RX_SIDE, TX_SIDE };
 
 static ss_status upload_shapes(ss_fader *f, ss_error *err)
 {
-    const int paths = f->multipath.fading.paths, pitch = ss_tap_groups(&f->form) * SS_TAPS_IN_ITEM;
-    const size_t bytes = sizeof(float) * paths * pitch;
-    float *shapes = ss_zeroed(bytes, err);
+    const int paths = f->multipath.fading.paths, groups = ss_tap_groups(&f->form);
+    const size_t bytes = sizeof(float) * paths * groups * SS_TAPS_IN_ITEM;
+    float(*shapes)[SS_TAPS_IN_ITEM] = ss_zeroed(bytes, err);
     if (!shapes)
         return err->status;
     for (int path = 0; path < paths; path++)
-        for (int l = 0; l < f->form.length; l++)
-            shapes[path * pitch + l] = (float)ss_delay_tap(&f->multipath, path, l);
+        for (int group = 0; group < groups; group++)
+            for (int i = 0; i < SS_TAPS_IN_ITEM; i++)
+                shapes[path * groups + group][i] =
+                    (float)ss_delay_tap(&f->multipath, path, ss_tap_in_group(groups, group, i));
     const ss_status status = ss_buffer_fill(f->device, &f->shapes, shapes, bytes, err);
     free(shapes);
     return status;

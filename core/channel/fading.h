@@ -118,6 +118,10 @@ typedef struct {
     alignas(32) float taps[SS_TAPS_IN_ITEM];
 } ss_tap_group;
 
+typedef struct {
+    alignas(16) ss_complex taps[2];
+} ss_tap_pair;
+
 /* The three steps from rays to a filter. In a segment, a ray is w turn exp(i reach tau), whose
  * Taylor series gives the terms. */
 typedef struct {
@@ -140,6 +144,13 @@ SS_INLINE int ss_tap_groups(const ss_filter *filter)
     return (filter->pitch + SS_TAPS_IN_ITEM - 1) / SS_TAPS_IN_ITEM;
 }
 
+/* Groups take turns, a pair of taps each, so that neighbouring threads touch neighbouring memory.
+ */
+SS_INLINE int ss_tap_in_group(int groups, int group, int i)
+{
+    return 2 * (i / 2 * groups + group) + i % 2;
+}
+
 /* An item is a turn. */
 SS_INLINE void ss_turns_item(const ss_filter_step *s, uint32_t item)
 {
@@ -152,27 +163,36 @@ SS_INLINE void ss_turns_item(const ss_filter_step *s, uint32_t item)
     s->reaches[item] = (float)(SS_PI * frequency * samples);
 }
 
+/* Of one path, from its first weight and turn: moments[k] += w turn reach^(first + k). */
+SS_INLINE void ss_add_moments(const ss_filter_step *s, size_t weight, size_t turn, int first,
+                              ss_complex moments[SS_TERMS_IN_ITEM])
+{
+    for (int i = 0, at = 0; i < s->rays.fading.rays; i++, at += s->rays.fading.paths) {
+        const float reach = (s->reaches + turn)[at];
+        const ss_complex ray = ss_mul((s->rays.weights + weight)[at], (s->turns + turn)[at]);
+        float power = 1;
+        for (int k = 0; k < first; k++)
+            power *= reach;
+        SS_UNROLLED
+        for (int k = 0; k < SS_TERMS_IN_ITEM; k++, power *= reach)
+            moments[k] = ss_scale_add(ray, power, moments[k]);
+    }
+}
+
 /* An item is a group of terms of one gain. */
 SS_INLINE void ss_gains_item(const ss_filter_step *s, uint32_t item)
 {
     const ss_fading *f = &s->rays.fading;
     const int rays = ss_link_rays(f), in_term = s->span.antennas * f->tx * f->paths;
-    const int gain = ss_take_index(&item, in_term);
+    const int gain = ss_take_index(&item, in_term), path = gain % f->paths;
     const int first = SS_TERMS_IN_ITEM * ss_take_index(&item, ss_term_groups(&s->filter));
     const size_t realization = item / (uint32_t)s->filter.segments, segment = item;
     const size_t link = (realization * f->rx + s->span.first_antenna) * f->tx + gain / f->paths;
     ss_complex moments[SS_TERMS_IN_ITEM] = {{0, 0}};
-    for (int at = gain % f->paths; at < rays; at += f->paths) {
-        const float reach = s->reaches[segment * rays + at];
-        const ss_complex ray =
-            ss_mul(s->rays.weights[link * rays + at], s->turns[segment * rays + at]);
-        float power = 1;
-        for (int k = 0; k < first; k += SS_TERMS_IN_ITEM)
-            power *= reach * reach * (reach * reach);
-        SS_UNROLLED
-        for (int k = 0; k < SS_TERMS_IN_ITEM; k++, power *= reach)
-            moments[k] = ss_scale_add(ray, power, moments[k]);
-    }
+    if (first == 0) /* as good as always, and then the compiler drops a loop */
+        ss_add_moments(s, link * rays + path, segment * rays + path, 0, moments);
+    else
+        ss_add_moments(s, link * rays + path, segment * rays + path, first, moments);
     ss_complex factor = {1, 0}; /* i^term / term! */
     for (int term = 2; term <= first; term++)
         factor.re /= (float)term;
@@ -199,9 +219,13 @@ SS_INLINE void ss_taps_item(const ss_filter_step *s, uint32_t item)
             im[i] += gains[path].im * shape.taps[i];
         }
     }
-    ss_complex *taps = s->filter.taps + (size_t)item * s->filter.pitch + group * SS_TAPS_IN_ITEM;
-    SS_UNROLLED
-    for (int i = 0; i < SS_TAPS_IN_ITEM; i++)
-        if (i < s->filter.pitch)
-            taps[i] = ss_complex_of(re[i], im[i]);
+    ss_complex *taps = s->filter.taps + (size_t)item * s->filter.pitch;
+    if (s->filter.pitch == 1) {
+        taps[0] = ss_complex_of(re[0], im[0]);
+        return;
+    }
+    for (int i = 0; i < SS_TAPS_IN_ITEM; i += 2) {
+        const ss_tap_pair pair = {{{re[i], im[i]}, {re[i + 1], im[i + 1]}}};
+        *(ss_tap_pair *)(taps + ss_tap_in_group(groups, group, i)) = pair;
+    }
 }
