@@ -22,10 +22,10 @@ function(add_layer name)
 endfunction()
 
 add_layer(core ss_settings Random123 m)
-add_layer(io ss_core HDF5::HDF5 hdf5::hdf5_hl config jansson archive xxhash
+add_layer(io ss_core HDF5::HDF5 hdf5::hdf5_hl config csv jansson archive xxhash
           Threads::Threads)
 add_layer(cpu ss_core fftw3 fftw3f OpenMP::OpenMP_C)
-add_layer(app ss_io ss_cpu MPI::MPI_C csv soxr)
+add_layer(app ss_io ss_cpu MPI::MPI_C soxr)
 
 # cpu/*_simd.c is compiled for each vector level; the program picks one when it starts.
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/*_simd.c)

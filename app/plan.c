@@ -35,12 +35,19 @@ static ss_status allocate(ss_plan *plan, ss_error *err)
     return ss_geometry_start(&plan->geometry, plan->workload, plan->job.points, err);
 }
 
+static ss_type type_of(const ss_array *declared, const ss_shape *shape)
+{
+    if (declared->type == SS_CHOSEN_COMPLEX)
+        return shape->chosen_type == SS_F64 ? SS_C128 : SS_C64;
+    return declared->type == SS_CHOSEN ? shape->chosen_type : declared->type;
+}
+
 static ss_status settle_arrays(ss_plan *plan, ss_error *err)
 {
     ss_geometry *g = &plan->geometry;
     for (int array = 0; array < g->array_count; array++) {
         const ss_array *declared = &plan->workload->arrays[array];
-        const ss_type type = declared->type == SS_CHOSEN ? plan->shape.chosen_type : declared->type;
+        const ss_type type = type_of(declared, &plan->shape);
         if (plan->selected == 0) {
             g->types[array] = type;
             g->omitted[array] = plan->shape.omitted[array];

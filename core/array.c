@@ -3,8 +3,8 @@
 size_t ss_type_size(ss_type type)
 {
     static const size_t sizes[] = {
-        [SS_FLAG] = 1, [SS_BYTE] = 1, [SS_I16] = 2, [SS_I32] = 4, [SS_U32] = 4, [SS_I64] = 8,
-        [SS_U64] = 8,  [SS_F32] = 4,  [SS_F64] = 8, [SS_C64] = 8, [SS_TEXT] = 1};
+        [SS_FLAG] = 1, [SS_BYTE] = 1, [SS_I16] = 2, [SS_I32] = 4, [SS_U32] = 4,   [SS_I64] = 8,
+        [SS_U64] = 8,  [SS_F32] = 4,  [SS_F64] = 8, [SS_C64] = 8, [SS_C128] = 16, [SS_TEXT] = 1};
     return sizes[type];
 }
 

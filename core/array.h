@@ -16,8 +16,10 @@ typedef enum {
     SS_F32,
     SS_F64,
     SS_C64, /* an ss_complex */
+    SS_C128,
     SS_TEXT,
-    SS_CHOSEN /* by the job's parameters: see ss_shape */
+    SS_CHOSEN,        /* by the job's parameters: see ss_shape */
+    SS_CHOSEN_COMPLEX /* with parts of that type */
 } ss_type;
 
 /* 1 for SS_TEXT, whose length is given beside it. An SS_FLAG is one byte, 0 or 1. */

@@ -1,4 +1,5 @@
-/* Single-precision complex numbers, laid out as FFTW, cuFFT and SigMF's cf32 have them. */
+/* Complex numbers. Those of single precision are laid out as FFTW, cuFFT and SigMF's cf32 have
+ * them. */
 #pragma once
 
 #include "core/portable.h"
@@ -58,4 +59,34 @@ SS_INLINE ss_complex ss_half_turn(float half_turns)
 SS_INLINE ss_complex ss_turn(double cycles)
 {
     return ss_half_turn((float)(2.0 * (cycles - rint(cycles))));
+}
+
+typedef struct {
+    alignas(16) double re;
+    double im;
+} ss_wide_complex;
+
+SS_INLINE ss_wide_complex ss_wide_of(double re, double im)
+{
+    const ss_wide_complex z = {re, im};
+    return z;
+}
+
+SS_INLINE ss_wide_complex ss_wide_mul(ss_wide_complex a, ss_wide_complex b)
+{
+    return ss_wide_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+/* a b + c */
+SS_INLINE ss_wide_complex ss_wide_mul_add(ss_wide_complex a, ss_wide_complex b, ss_wide_complex c)
+{
+    return ss_wide_of(a.re * b.re + (c.re - a.im * b.im), a.re * b.im + (c.im + a.im * b.re));
+}
+
+/* exp(i radians) */
+SS_INLINE ss_wide_complex ss_wide_turn(double radians)
+{
+    ss_wide_complex z;
+    sincos(radians, &z.im, &z.re);
+    return z;
 }

@@ -10,6 +10,14 @@ bool ss_param_is_list(const ss_param *param)
            param->type == SS_PARAM_SET;
 }
 
+const char *ss_param_input(const ss_param *param, const ss_value *value)
+{
+    return !value->present                 ? NULL
+           : param->type == SS_PARAM_INPUT ? value->text
+           : param->type == SS_PARAM_ROWS  ? value->rows.path
+                                           : NULL;
+}
+
 static ss_word format_limit(double limit)
 {
     return limit == (double)INT64_MAX ? (ss_word){"2^63 - 1"} : ss_format_real(limit);
@@ -50,6 +58,9 @@ void ss_param_store(const ss_param *param, const ss_value *value, void *fields)
     case SS_PARAM_INPUT:
         *(const char **)field = value->present ? value->text : NULL;
         break;
+    case SS_PARAM_ROWS:
+        *(ss_rows *)field = value->present ? value->rows : (ss_rows){0};
+        break;
     default:
         *(ss_list *)field = value->present ? value->list : (ss_list){0};
     }
@@ -72,6 +83,20 @@ static void print_list(FILE *out, const ss_value *value)
     for (size_t i = 0; i < value->list.count; i++)
         fprintf(out, "%s%s", i ? ", " : "", ss_format_real(value->list.items[i]).text);
     fputs(value->single ? "" : "]", out);
+}
+
+static void print_rows(FILE *out, const ss_rows *rows)
+{
+    if (rows->path) {
+        print_quoted(out, rows->path);
+        return;
+    }
+    const bool several = rows->numbers.count > rows->width;
+    for (size_t first = 0; first < rows->numbers.count; first += rows->width) {
+        fputs(first ? ", " : several ? "(" : "", out);
+        print_list(out, &(ss_value){.list = {rows->numbers.items + first, rows->width}});
+    }
+    fputs(several ? ")" : "", out);
 }
 
 static void print_set(FILE *out, ss_list set)
@@ -110,6 +135,9 @@ void ss_param_print_value(FILE *out, const ss_param *param, const ss_value *valu
     case SS_PARAM_SET:
         print_set(out, value->list);
         break;
+    case SS_PARAM_ROWS:
+        print_rows(out, &value->rows);
+        break;
     default:
         print_list(out, value);
     }
@@ -126,8 +154,10 @@ void ss_param_print_domain(FILE *out, const ss_param *param)
                                         [SS_PARAM_INTEGERS] = "list of integers",
                                         [SS_PARAM_REALS] = "list of numbers",
                                         [SS_PARAM_SET] = "list, or text such as \"1-7,9\"",
+                                        [SS_PARAM_ROWS] = "list, list of lists or CSV file",
                                         [SS_PARAM_GROUP] = "group"};
     fputs(names[param->type], out);
+    fputs(param->whole ? " of integers" : "", out);
     for (size_t i = 0; param->choices && param->choices[i]; i++)
         fprintf(out, "%s\"%s\"",
                 i == 0                  ? ""

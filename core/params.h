@@ -10,6 +10,13 @@ typedef struct {
     size_t count;
 } ss_list;
 
+/* Rows of numbers, or a CSV file that holds them. */
+typedef struct {
+    ss_list numbers;
+    size_t width; /* of a row; 0 if there is none */
+    const char *path;
+} ss_rows;
+
 /* Each type with the field that it fills, and what that holds if there is no value. */
 typedef enum {
     SS_PARAM_BOOL,     /* bool */
@@ -21,6 +28,7 @@ typedef enum {
     SS_PARAM_INTEGERS, /* ss_list; empty */
     SS_PARAM_REALS,    /* ss_list; empty */
     SS_PARAM_SET,      /* ss_list, sorted and distinct, from a list or text such as "1-7,9" */
+    SS_PARAM_ROWS,     /* ss_rows, from a list, a list of lists or a path; empty */
     SS_PARAM_GROUP     /* bool: whether the group is there. Its members are named "group.member" */
 } ss_param_type;
 
@@ -30,8 +38,10 @@ typedef struct {
     ss_param_type type;
     size_t offset;              /* of its field in the table's struct */
     const char *fallback;       /* the default as --set would take it; NULL for none */
+    const char *variable;       /* or the environment variable that holds it */
     double min, max;            /* of a number, or of each in a list; both ends are allowed */
     bool open;                  /* unless this is set */
+    bool whole;                 /* the numbers of its rows are integers */
     bool required;              /* it has no default, and a job cannot do without it */
     const char *const *choices; /* ends with NULL */
     bool fixed;                 /* it decides which arrays exist, so it cannot be swept */
@@ -48,10 +58,14 @@ typedef struct {
         double real;
         const char *text;
         ss_list list;
+        ss_rows rows;
     };
 } ss_value;
 
 bool ss_param_is_list(const ss_param *param);
+
+/* The file that the value names; NULL if it names none. */
+const char *ss_param_input(const ss_param *param, const ss_value *value);
 
 /* Refuses a number outside the parameter's range. */
 ss_status ss_param_check_range(const ss_param *param, double number, ss_error *err);

@@ -13,6 +13,9 @@
 #define SS_INLINE static inline
 #endif
 
+/* For a function whose arguments must become constants, so that its loops can be unrolled. */
+#define SS_SPECIALISED SS_INLINE __attribute__((always_inline))
+
 /* Before a loop over an array that is to stay in registers. */
 #if defined(__CUDA_ARCH__)
 #define SS_UNROLLED _Pragma("unroll")

@@ -26,7 +26,8 @@ typedef enum {
     SS_DRAW_NOISE = 7,
     SS_DRAW_JITTER = 8,
     SS_DRAW_WIENER_ENDS = 9,
-    SS_DRAW_WIENER_STEPS = 10
+    SS_DRAW_WIENER_STEPS = 10,
+    SS_DRAW_DEAD_DIPOLES = 11
 } ss_purpose;
 
 typedef philox4x32_ctr_t ss_draw;

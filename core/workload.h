@@ -6,8 +6,8 @@
 #include "core/params.h"
 
 /* What one point of a sweep comes to. It follows from the parameters alone. Its units are the boxes
- * that `steps` cut its axes into, the last axis fastest. An array of slabs has every axis that is
- * cut, and a unit writes the part of it that lies in its box. */
+ * that `steps` cut its axes into, the last axis fastest. A unit writes the part of an array of
+ * slabs that lies in its box, if it is the first along every axis that the array lacks. */
 typedef struct {
     uint64_t axes[SS_MAX_AXES];  /* lengths */
     uint64_t steps[SS_MAX_AXES]; /* 0 for an axis that is not cut */

@@ -1,22 +1,12 @@
 /* The channel engine on the CPU. */
 #include "core/channel/engine.h"
 #include "cpu/channel_kernels.h"
-#include "cpu/device.h"
 #include "cpu/fft.h"
+#include "cpu/steps.h"
 
 #include <stdlib.h>
 
-#define DEFINE_STEP(name, type, item)                                                              \
-    static ss_status name(ss_device *device, const type *step, size_t items, ss_error *err)        \
-    {                                                                                              \
-        (void)err;                                                                                 \
-        const type own = *step; /* so that no store can be to it */                                \
-        _Pragma("omp parallel for firstprivate(own) num_threads(ss_cpu_threads(device))") for (    \
-            uint32_t i = 0; i < items; i++) item(&own, i);                                         \
-        return SS_OK;                                                                              \
-    }
-
-SS_EACH_CHANNEL_STEP(DEFINE_STEP)
+SS_EACH_CHANNEL_STEP(SS_CPU_STEP)
 
 static ss_status pass(ss_device *device, const ss_pass *p, ss_error *err)
 {
@@ -93,7 +83,5 @@ static void release_plans(ss_device *device, ss_fft_plans *plans)
     free(plans);
 }
 
-#define NAME_STEP(name, type, item) name,
-
-const ss_channel_engine ss_cpu_channel = {SS_EACH_CHANNEL_STEP(NAME_STEP) pass, decide, transform,
-                                          release_plans};
+const ss_channel_engine ss_cpu_channel = {SS_EACH_CHANNEL_STEP(SS_STEP_NAME) pass, decide,
+                                          transform, release_plans};

@@ -43,9 +43,6 @@ double exp(double);
 /* NOLINTEND(readability-redundant-declaration) */
 #endif
 
-/* For a function whose arguments must become constants, so that its loops can be vectorised. */
-#define SS_SPECIALISED static inline __attribute__((always_inline))
-
 typedef float ss_vector __attribute__((vector_size(SS_LANES * sizeof(float))));
 
 static inline ss_vector ss_load(const float *from)

@@ -2,6 +2,7 @@
 #include "core/channel/engine.h"
 #include "gpu/channel_pass.cuh"
 #include "gpu/fft.cuh"
+#include "gpu/steps.cuh"
 
 #include <cstdlib>
 
@@ -14,23 +15,7 @@ namespace
 
 constexpr int THREADS = 256;
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and a type */
-#define DEFINE_STEP(name, type, item)                                                              \
-    __global__ void name##_kernel(const __grid_constant__ type step, uint32_t items)               \
-    {                                                                                              \
-        const uint32_t i = blockIdx.x * THREADS + threadIdx.x;                                     \
-        if (i < items)                                                                             \
-            item(&step, i);                                                                        \
-    }                                                                                              \
-    ss_status name(ss_device *device, const type *step, size_t items, ss_error *err)               \
-    {                                                                                              \
-        const unsigned blocks = ss_ceil_div(items, THREADS);                                       \
-        name##_kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*step, items);                    \
-        return ss_launched("run the channel's step " #name, err);                                  \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-SS_EACH_CHANNEL_STEP(DEFINE_STEP)
+SS_EACH_CHANNEL_STEP(SS_GPU_STEP)
 
 ss_status pass(ss_device *device, const ss_pass *p, ss_error *err)
 {
@@ -84,7 +69,5 @@ void release_plans(ss_device *device, ss_fft_plans *plans)
 
 } // namespace
 
-#define NAME_STEP(name, type, item) name,
-
-const ss_channel_engine ss_gpu_channel = {SS_EACH_CHANNEL_STEP(NAME_STEP) pass, decide, transform,
-                                          release_plans};
+const ss_channel_engine ss_gpu_channel = {SS_EACH_CHANNEL_STEP(SS_STEP_NAME) pass, decide,
+                                          transform, release_plans};

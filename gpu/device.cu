@@ -74,6 +74,8 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
         return nullptr;
     }
     gpu->stream = stream;
+    gpu->multiprocessors = properties.multiProcessorCount;
+    gpu->shared_bytes = properties.sharedMemPerBlockOptin;
     ss_device *device = &gpu->base;
     *device = {true,
                "",

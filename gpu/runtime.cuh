@@ -8,11 +8,18 @@
 struct ss_gpu {
     ss_device base;
     cudaStream_t stream;
+    int multiprocessors;
+    size_t shared_bytes; /* the most that a block can ask for */
 };
+
+inline const ss_gpu *ss_gpu_of(const ss_device *device)
+{
+    return reinterpret_cast<const ss_gpu *>(device);
+}
 
 inline cudaStream_t ss_stream(const ss_device *device)
 {
-    return reinterpret_cast<const ss_gpu *>(device)->stream;
+    return ss_gpu_of(device)->stream;
 }
 
 inline ss_status ss_cuda(cudaError_t code, const char *action, ss_error *err)

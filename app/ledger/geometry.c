@@ -108,9 +108,21 @@ ss_unit ss_geometry_unit(const ss_geometry *g, size_t point, uint64_t number)
                                     number - g->first_unit[point])};
 }
 
+static bool is_first_along_other_axes(const ss_unit *unit, const ss_array *declared)
+{
+    ss_box others = unit->box;
+    for (int i = 0; i < declared->rank; i++)
+        others.start[declared->axes[i]] = 0;
+    bool first = true;
+    for (int axis = 0; axis < others.rank; axis++)
+        first = first && others.start[axis] == 0;
+    return first;
+}
+
 ss_slab ss_geometry_slab(const ss_geometry *g, const ss_unit *unit, int array)
 {
-    if (!ss_geometry_has(g, array, SS_ARRAY_SLABS))
+    if (!ss_geometry_has(g, array, SS_ARRAY_SLABS) ||
+        !is_first_along_other_axes(unit, &g->workload->arrays[array]))
         return (ss_slab){0};
     const ss_array *declared = &g->workload->arrays[array];
     ss_slab slab = {.box = ss_geometry_array(g, array, unit->box.count),

@@ -7,7 +7,6 @@
 #include "core/channel/pass.h"
 #include "core/device.h"
 
-/* Steps whose items are independent, each with its arguments and the function that does an item. */
 #define SS_EACH_CHANNEL_STEP(X)                                                                    \
     X(make_symbols, ss_symbols_step, ss_symbols_item)                                              \
     X(add_prefix, ss_prefix_step, ss_prefix_item)                                                  \
@@ -21,11 +20,6 @@
     X(cut_windows, ss_reception, ss_windows_item)                                                  \
     X(wrap_taps, ss_reception, ss_responses_item)                                                  \
     X(equalise, ss_reception, ss_equalise_item)
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and a type */
-#define SS_STEP_FIELD(name, type, item)                                                            \
-    ss_status (*name)(ss_device * device, const type *step, size_t items, ss_error *err);
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A device's FFT plans. A pointer to them starts as NULL. */
 typedef struct ss_fft_plans ss_fft_plans;

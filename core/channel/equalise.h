@@ -6,10 +6,6 @@
 #include "core/channel/waveform.h"
 #include "core/fixed_sum.h"
 
-typedef struct {
-    double re, im;
-} ss_wide_complex;
-
 /* What the steps share. Pointers are to device memory. */
 typedef struct {
     ss_waveform waveform;
@@ -88,8 +84,7 @@ SS_INLINE ss_wide_complex *ss_cell_work(const ss_cell *c, int row, int column)
 
 SS_INLINE ss_wide_complex ss_widen(ss_complex z)
 {
-    const ss_wide_complex wide = {z.re, z.im};
-    return wide;
+    return ss_wide_of(z.re, z.im);
 }
 
 /* c + sign a conj(b) */

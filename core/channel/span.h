@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/complex.h"
+#include "core/steps.h"
 
 enum { SS_MAX_ANTENNAS = 64 };
 
@@ -29,12 +30,4 @@ SS_INLINE size_t ss_span_items(const ss_span *span)
 SS_INLINE uint64_t ss_antenna_position(int antenna, int64_t number)
 {
     return (uint64_t)antenna << 48 | (uint64_t)number;
-}
-
-/* Takes the fastest index, of an axis of this length, off an item's row-major number. */
-SS_INLINE int ss_take_index(uint32_t *item, int length)
-{
-    const int index = (int)(*item % (uint32_t)length);
-    *item /= (uint32_t)length;
-    return index;
 }

@@ -16,7 +16,8 @@ static char *describe(const ss_job *job, const ss_setting *setting)
         return NULL;
     if (swept)
         fputs("swept over ", out);
-    if (swept || (setting->value.present && type != SS_PARAM_INPUT && type != SS_PARAM_GROUP))
+    if (swept || (setting->value.present && !ss_param_input(setting->param, &setting->value) &&
+                  type != SS_PARAM_GROUP))
         ss_setting_print(out, job, setting);
     else
         fputs(setting->value.present ? "set" : "not set", out);

@@ -133,8 +133,10 @@ void ss_axis_print_label(FILE *out, const ss_axis *axis, const ss_value *value)
     const ss_param *param = axis->setting->param;
     if (param->type == SS_PARAM_CHOICE)
         fputs(param->choices[value->integer], out);
-    else if (param->type == SS_PARAM_TEXT || param->type == SS_PARAM_INPUT)
+    else if (param->type == SS_PARAM_TEXT)
         fputs(value->text, out);
+    else if (ss_param_input(param, value))
+        fputs(ss_param_input(param, value), out);
     else
         ss_param_print_value(out, param, value);
 }

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The part of the job that a name stands in. */
@@ -164,8 +165,9 @@ static ss_status set_defaults(reader *r)
         for (const ss_param *param = tables[t]; param->name; param++) {
             ss_setting *setting = &job->settings[job->setting_count++];
             *setting = (ss_setting){.param = param, .general = t == 0};
-            if (param->fallback &&
-                ss_convert_word(&r->converter, param, param->fallback, &setting->value))
+            const char *word = param->variable ? getenv(param->variable) : param->fallback;
+            const ss_converter here = {r->converter.pool, "", r->err};
+            if (word && *word && ss_convert_word(&here, param, word, &setting->value))
                 return r->err->status;
         }
     return SS_OK;

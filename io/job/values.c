@@ -37,7 +37,9 @@ bool ss_setting_number(const config_setting_t *setting, long double *number)
 
 static ss_status check_number(const ss_converter *c, const ss_param *param, long double number)
 {
-    const bool whole = param->type != SS_PARAM_REAL && param->type != SS_PARAM_REALS;
+    const bool whole = param->type == SS_PARAM_ROWS
+                           ? param->whole
+                           : param->type != SS_PARAM_REAL && param->type != SS_PARAM_REALS;
     if (whole && (number != truncl(number) || fabsl(number) > (long double)INT64_MAX))
         return wrong_type(c, param, ss_format_real((double)number).text);
     return ss_param_check_range(param, (double)number, c->err);
@@ -118,6 +120,13 @@ static ss_status convert_set_text(const ss_converter *c, const ss_param *param, 
     return end_set(c, param, flags, value);
 }
 
+static ss_status convert_path(const ss_converter *c, const char *text, const char **path)
+{
+    text = ss_path_beside(c->pool, c->origin, text, c->err);
+    *path = text ? ss_path_absolute(c->pool, text, c->err) : NULL;
+    return *path ? SS_OK : c->err->status;
+}
+
 static ss_status convert_text(const ss_converter *c, const ss_param *param, const char *text,
                               ss_value *value)
 {
@@ -136,9 +145,10 @@ static ss_status convert_text(const ss_converter *c, const ss_param *param, cons
         value->text = ss_pool_print(c->pool, c->err, "%s", text);
         return value->text ? SS_OK : c->err->status;
     case SS_PARAM_INPUT:
-        text = ss_path_beside(c->pool, c->origin, text, c->err);
-        value->text = text ? ss_path_absolute(c->pool, text, c->err) : NULL;
-        return value->text ? SS_OK : c->err->status;
+        return convert_path(c, text, &value->text);
+    case SS_PARAM_ROWS:
+        value->rows = (ss_rows){0};
+        return convert_path(c, text, &value->rows.path);
     default:
         return wrong_text(c, param, text);
     }
@@ -162,6 +172,31 @@ static ss_status convert_list(const ss_converter *c, const ss_param *param,
     }
     *value = (ss_value){.present = true, .list = {items, count}};
     return set ? end_set(c, param, items, value) : SS_OK;
+}
+
+static ss_status convert_rows(const ss_converter *c, const ss_param *param,
+                              const config_setting_t *list, ss_value *value)
+{
+    const config_setting_t *first = config_setting_get_elem(list, 0);
+    const bool nested = first && config_setting_is_list(first);
+    const size_t rows = nested ? config_setting_length(list) : 1;
+    const size_t width = config_setting_length(nested ? first : list);
+    for (size_t i = 0; nested && i < rows; i++) {
+        const config_setting_t *row = config_setting_get_elem(list, i);
+        if (!config_setting_is_list(row) || (size_t)config_setting_length(row) != width)
+            return ss_refuse(c->err, "%s: row %zu is not a list of %zu numbers, as the first is",
+                             param->name, i + 1, width);
+    }
+    if (width == 0)
+        return wrong_type(c, param, "empty");
+    double *items = ss_pool_take(c->pool, rows * width, sizeof *items, c->err);
+    for (size_t i = 0; items && i < rows; i++) {
+        if (convert_list(c, param, nested ? config_setting_get_elem(list, i) : list, value))
+            return c->err->status;
+        memcpy(items + i * width, value->list.items, width * sizeof *items);
+    }
+    *value = (ss_value){.present = true, .rows = {{items, rows * width}, width}};
+    return items ? SS_OK : c->err->status;
 }
 
 /* Past 2^53 a double stands for an integer only if that has few digits, as 1e18 has. */
@@ -196,6 +231,8 @@ ss_status ss_convert_setting(const ss_converter *c, const ss_param *param,
     case CONFIG_TYPE_GROUP:
         return wrong_type(c, param, "a group");
     default:
+        if (param->type == SS_PARAM_ROWS)
+            return convert_rows(c, param, setting, value);
         return ss_param_is_list(param)
                    ? convert_list(c, param, setting, value)
                    : wrong_type(c, param, "a list; several values belong in `sweep`");

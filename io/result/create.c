@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "io/file.h"
-#include "io/result/hdf5.h"
+#include "io/hdf5.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "io/result/read.h"
 
 #include "io/file.h"
-#include "io/result/hdf5.h"
+#include "io/hdf5.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 """Times `channel` through the command. On the GPU: an error-rate curve. On the CPU: TDL-A beside Sionna.
 
 Usage: tests/bench/channel.py build/sigsweep gpu
-       pip install sionna-no-rt==1.2.1; tests/bench/channel.py build/sigsweep cpu
+       pip install sionna-no-rt==1.2.1 tensorflow==2.19.1; tests/bench/channel.py build/sigsweep cpu
 """
 
 import json
@@ -50,19 +50,23 @@ def median_seconds(work: Callable[[], object]) -> float:
     return median(times[1:])
 
 
-def sionna_rate(doppler_hz: float, batch: int, compiled: bool) -> float:
-    """With the same 45 taps. It draws them anew for every sample, whether they move or not."""
+def sionna_rate(doppler_hz: float, length: int, compiled: bool) -> float:
+    """With the same 45 taps: for every sample if they move, and otherwise once."""
     os.environ.update(CUDA_VISIBLE_DEVICES="", TF_CPP_MIN_LOG_LEVEL="3")
     import tensorflow as tf
-    from sionna.phy.channel import TimeChannel
+    from sionna.phy.channel import ApplyTimeChannel, cir_to_time_channel
     from sionna.phy.channel.tr38901 import TDL
 
-    speed = doppler_hz * 299_792_458 / CARRIER_HZ
+    speed, batch = doppler_hz * 299_792_458 / CARRIER_HZ, 1 if doppler_hz else 8
     model = TDL("A", 100e-9, CARRIER_HZ, min_speed=speed, num_rx_ant=ANTENNAS, num_tx_ant=ANTENNAS)
-    channel = TimeChannel(model, RATE_HZ, LENGTH, l_min=-7, l_max=37)
-    step = tf.function(lambda x: channel(x, 0.01), jit_compile=compiled)
-    x = tf.ones([batch, 1, ANTENNAS, LENGTH], tf.complex64)
-    return batch * ANTENNAS * LENGTH / median_seconds(lambda: step(x).numpy())
+    apply = ApplyTimeChannel(length, 45)
+
+    def channel(x: Any) -> Any:
+        gains, delays = model(batch, length + 44 if doppler_hz else 1, RATE_HZ)
+        return apply(x, cir_to_time_channel(RATE_HZ, gains, delays, -7, 37), 0.01)
+
+    step, x = tf.function(channel, jit_compile=compiled), tf.ones([batch, 1, ANTENNAS, length], tf.complex64)
+    return batch * ANTENNAS * length / median_seconds(lambda: step(x).numpy())
 
 
 def beside_sionna(program: str) -> None:
@@ -71,7 +75,7 @@ def beside_sionna(program: str) -> None:
         job = f"""channel = {{ profile = "TDL-A"; doppler_hz = {doppler_hz}; length = {LENGTH}; store = false;
                   tx_antennas = {ANTENNAS}; rx_antennas = {ANTENNAS}; realizations = {realizations}; }};"""
         ours = realizations * ANTENNAS * LENGTH / median(run(program, "cpu", job)[0] for _ in range(3))
-        theirs = max(sionna_rate(doppler_hz, batch, compiled) for batch in (1, 4) for compiled in (False, True))
+        theirs = max(sionna_rate(doppler_hz, n, compiled) for n in (LENGTH // 8, LENGTH) for compiled in (False, True))
         print(f"{doppler_hz} Hz: sigsweep {ours:.3g} samples/s, Sionna at its best {theirs:.3g}: {ours / theirs:.0f} x")
 
 

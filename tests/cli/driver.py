@@ -22,7 +22,8 @@ def libconfig(value):
     if isinstance(value, dict):
         return "{\n" + settings(value) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(libconfig(item) for item in value) + "]"
+        start, end = "()" if any(isinstance(item, list) for item in value) else "[]"
+        return start + ", ".join(libconfig(item) for item in value) + end
     return json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
 
 
@@ -159,6 +160,7 @@ class Driver:
         return {name: a if name == "prn" else a[0] for name, a in arrays.items() if "/" not in name}
 
     acquire = partialmethod(point, "acquire")
+    beam = partialmethod(point, "beam")
     channel = partialmethod(point, "channel")
     fgn = partialmethod(point, "fgn")
     sobol = partialmethod(point, "sobol")

@@ -1,5 +1,7 @@
 """The channel's stages, each against theory or its direct formula."""
 
+import re
+
 import numpy as np
 import pytest
 from driver import assert_close
@@ -183,6 +185,19 @@ def test_a_recording_is_sent_unscaled_and_sets_the_rate_and_the_noise(sigsweep):
     assert_close(np.var(complex_samples(out) - through_gains(out)), 0.3 * np.mean(abs(x) ** 2), relative=0.01)
 
 
+def test_amplitude_scales_a_recording(sigsweep):
+    x = 0.01 * np.exp(1j * np.arange(5000))
+    job = {"input": save_sigmf(sigsweep.folder, x), "snr_db": 30}
+    y = complex_samples(sigsweep.run({"channel": job, "sweep": {"amplitude": [500, 8000]}}))[:, 0, 0]
+    assert_close(np.std(y - np.outer([5e4, 8e5], x), axis=1), np.array([500, 8000]) / 10**1.5, relative=0.03)
+
+
+def test_a_costly_receiver_makes_units_smaller(sigsweep):
+    job = {"profile": "rayleigh", "tx_antennas": 8, "rx_antennas": 8, "doppler_hz": 100, "realizations": 40_000}
+    plan = sigsweep.call("plan", sigsweep.write({"channel": {**job, "store": False, "measure_ber": True}})).stdout
+    assert int(re.search(r"units\D*(\d+)", plan)[1]) > 4000
+
+
 def test_a_sweep_may_change_the_recording_and_how_much_of_it_is_sent(sigsweep):
     for name, first in (("a", 100), ("b", 3000)):
         np.arange(first, first + 50).astype("<c8").tofile(sigsweep.folder / name)
@@ -234,7 +249,10 @@ def test_windows_of_a_long_realization_join_without_a_seam(sigsweep):
         ({"input": "x", "tx_antennas": 2, "length": 11}, ["length", "10 samples"]),
         ({"input": "x", "tx_antennas": 2, "sample_rate": 1e6}, ["sample_rate", "2500000"]),
         ({"input": "x", "waveform": "qpsk"}, ["waveform", "input"]),
-        ({"input": "x", "amplitude": 5}, ["amplitude", "unscaled"]),
+        (
+            {"profile": "TDLA30", "subcarriers": 64, "cyclic_prefix": 16, "filter_taps": 32},
+            ["25 samples", "filter_taps"],
+        ),
         ({"input": "x", "measure_ber": True}, ["measure_ber", "not known"]),
         ({"input": "gone"}, ["gone", "No such file"]),
         ({"waveform": "constant", "measure_ber": True}, ["measure_ber", "QAM"]),

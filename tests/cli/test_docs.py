@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from driver import ROOT
 from gps import noise, satellite, save_sigmf
+from mwa import random_modes, save_coefficients
 from radio import faded_ber
 from scipy import stats
 
@@ -30,6 +31,9 @@ PROMISES = {
     "caf.cfg": lambda out: found(out) == [[19]] and out["caf"].shape == (1, 1, 41, 80),
     "scan.cfg": lambda out: found(out) == [[12]] * 3,
     "sensitivity.cfg": lambda out: out["satellites"].reshape(-1, 10).mean(axis=1)[[0, -1]].tolist() == [0, 1],
+    "pointing.cfg": lambda out: np.allclose(out["top_za_deg"], [0, 12.5, 26], atol=1.5) and out["top_az_deg"][2] == 90,
+    "array.cfg": lambda out: out["jones"].shape == (1, 128, 3, 4, 2, 2) and 0.01 < out["dead"].mean() < 0.03,
+    "fee.cfg": lambda out: out["table_frequency_hz"].tolist() == [[149_760_000] * 2],
     "ber.cfg": follows_diversity_theory,
     "mimo.cfg": lambda out: (
         out["samples"].shape == (1, 20, 4, 15680, 2) and out["gains"].shape == (1, 20, 4, 2, 24, 14)
@@ -50,6 +54,9 @@ def test_each_example_keeps_its_promise(sigsweep, example):
         flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]
     if example.name == "replay.cfg":
         flags = ["--set", "input=" + save_sigmf(sigsweep.folder, 1000 * noise(2e6, 10), rate_hz=2e6)]
+    if example.name == "fee.cfg":
+        save_coefficients(sigsweep.folder / "c.h5", {149_760_000: random_modes(5, 0.5)})
+        flags = ["--set", "coefficients=c.h5"]
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
 
 

@@ -3,11 +3,22 @@
 import pytest
 from driver import assert_identical
 from gps import noise, satellite, save_sigmf
+from mwa import random_modes, save_coefficients
 
 SKY = {"sample_rate": 2.1e6, "prns": [2, 150], "doppler_hz": [-8100, -7100], "cn0_dbhz": [44, 50]}
 SEARCH = {"prns": "1-4", "coherent_ms": 8, "noncoherent": 3, "doppler_min_hz": -9000, "doppler_max_hz": -7000}
 LINK = {"profile": "TDL-D", "tx_antennas": 2, "rx_antennas": 3, "subcarriers": 60, "cyclic_prefix": 40}
 JOBS = {
+    "beam": {
+        "beam": {
+            "coefficients": "c.h5",
+            "frequencies_hz": [1e8, 2e8],
+            "dead_fraction": 0.3,
+            "store_power": True,
+            "batch": 900,
+        },
+        "sweep": {"tiles": [2, 19], "directions": {"sobol": [2001, 9]}},
+    },
     "channel": {
         "channel": {
             **LINK,
@@ -42,8 +53,9 @@ JOBS = {
 @pytest.mark.parametrize("name", JOBS)
 def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
     save_sigmf(sigsweep.folder, satellite(2.5e6, 12, 2, -8100, 1e-4, 48) + noise(2.5e6, 12))
+    save_coefficients(sigsweep.folder / "c.h5", {10**8: random_modes(6, 0.5), 2 * 10**8: random_modes(7, 0.5)})
     wanted = sigsweep.run(JOBS[name], env={"OMP_NUM_THREADS": "3"})
-    assert wanted["detected"][:, 1].all() if "prn" in wanted else wanted["samples"].any()
+    assert wanted["detected"][:, 1].all() if "prn" in wanted else wanted.get("samples", wanted.get("jones")).any()
     table = sigsweep.done.stdout
     for ranks, flags in ((1, []), (2, []), (3, []), (3, ["--single-writer"])):
         assert_identical(sigsweep.run(JOBS[name], *flags, ranks=ranks), wanted)
@@ -117,3 +129,10 @@ def test_a_channels_memory_grows_with_neither_length_nor_realizations(sigsweep, 
         for length, realizations in ((1000, 2000), (1000, 40_000), (40_000_000, 1))
     )
     assert max(large) < small + 10e6
+
+
+@pytest.mark.parametrize("store", [False, True])
+def test_a_beams_memory_does_not_grow_with_its_directions(sigsweep, store):
+    job = {"model": "mwa_pb", "frequencies_hz": 1e8, "store": False, "store_power": store, "batch": 10**9}
+    small, large = (sigsweep.peak_bytes({"beam": {**job, "directions": {"sobol": n}}}) for n in (10**6, 10**7))
+    assert large < small + 10e6

@@ -40,7 +40,9 @@ static void check_refusal(const ss_job_source *source, const ss_error *err)
 static bool names_a_file(const ss_job *job)
 {
     for (const ss_setting *s = job->settings; s < job->settings + job->setting_count; s++)
-        if (s->param->type == SS_PARAM_INPUT && (s->value.present || ss_job_axis_of(job, s)))
+        if (ss_param_input(s->param, &s->value) ||
+            ((s->param->type == SS_PARAM_INPUT || s->param->type == SS_PARAM_ROWS) &&
+             ss_job_axis_of(job, s)))
             return true;
     return false;
 }

@@ -7,14 +7,14 @@ ss_status ss_chain_prepare(ss_chain *c, ss_device *device, const ss_channel_spec
     c->device = c->transmitter.device = c->fader.device = c->receiver.device = device;
     c->engine = c->transmitter.engine = c->fader.engine = c->receiver.engine =
         SS_ENGINE_FOR(device, ss_cpu_channel, ss_gpu_channel);
-    if (recorded && ss_channel_input_measure(input, err))
+    if (recorded && ss_channel_input_measure(input, spec->params->amplitude, err))
         return err->status;
     c->spec = spec;
     c->input = input;
     c->pieces = pieces;
     c->impairments = spec->impairments;
-    c->impairments.noise =
-        (float)sqrt(ss_channel_noise_power(spec, recorded ? input->power : spec->power));
+    c->impairments.noise = (float)sqrt(
+        ss_channel_noise_power(spec, recorded ? input->power * pow(input->gain, 2) : spec->power));
     c->lag =
         spec->params->measure_ber ? ss_strongest_taps(&spec->multipath, spec->waveform.prefix) : 0;
     return ss_fader_prepare(&c->fader, &spec->multipath, err);

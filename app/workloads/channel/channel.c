@@ -12,14 +12,23 @@ typedef struct {
     bool prepared; /* the chain, for this point */
 } channel;
 
-/* Work is counted in samples of noise, each of which costs about as much as 256 taps. */
+/* Of a realization, in the time that a sample of noise takes. */
+static double work_of(const ss_channel_spec *spec)
+{
+    const ss_fading *fading = &spec->multipath.fading;
+    const double length = (double)spec->length, links = fading->tx * fading->rx;
+    const double segments = ceil(ldexp(length, -spec->form.shift));
+    const double cells = fading->doppler > 0 ? length : spec->waveform.size;
+    const double filter = length * links * spec->form.terms * spec->form.length / 256;
+    const double rays = (links + segments * (2 + links / 4)) * ss_link_rays(fading);
+    const double equaliser = cells * (4 + (links + pow(fading->tx, 2) / 6) * fading->tx);
+    return length * fading->rx + filter + rays + (spec->params->measure_ber ? equaliser : 0);
+}
+
 static int64_t choose_batch(const ss_channel_spec *spec)
 {
     const ss_channel_params *p = spec->params;
-    const ss_fading *fading = &spec->multipath.fading;
-    const double links = fading->tx * fading->rx, taps = spec->form.terms * spec->form.length;
-    const double values =
-        (double)spec->length * (fading->rx + links * taps / 256) + links * ss_link_rays(fading);
+    const double values = work_of(spec);
     const double usual = ss_default_unit_values((double)p->realizations * values, 0x1p28) / values;
     return ss_min(p->realizations, p->batch ? p->batch : (int64_t)ceil(usual));
 }

@@ -60,11 +60,9 @@ static ss_status read_span(ss_channel_input *input, const ss_span *span, ss_erro
     return status;
 }
 
-ss_status ss_channel_input_measure(ss_channel_input *input, ss_error *err)
+static ss_status measure(ss_channel_input *input, ss_error *err)
 {
     enum { PIECE = 1 << 14 };
-    if (input->measured == input->length)
-        return SS_OK;
     double energy = 0, peak = 0;
     ss_span span = {.antennas = (int)input->recording.channels};
     for (; span.first < input->length; span.first += PIECE) {
@@ -87,6 +85,28 @@ ss_status ss_channel_input_measure(ss_channel_input *input, ss_error *err)
     return SS_OK;
 }
 
+ss_status ss_channel_input_measure(ss_channel_input *input, double amplitude, ss_error *err)
+{
+    if (input->measured != input->length && measure(input, err))
+        return err->status;
+    if (!isnan(amplitude) && input->power < 1e-40)
+        return ss_fail(err, "%s is silent, so it cannot be scaled to an amplitude",
+                       input->recording.data.path);
+    const float gain = isnan(amplitude) ? 1 : (float)(amplitude / sqrt(input->power));
+    if (gain != input->gain)
+        input->loaded.count = 0;
+    input->gain = gain;
+    return SS_OK;
+}
+
+static ss_status upload_scaled(ss_channel_input *input, ss_device *device, ss_error *err)
+{
+    float *parts = (float *)input->host.data;
+    for (size_t i = 0; i < input->host.size / sizeof *parts; i++)
+        parts[i] *= input->gain;
+    return ss_buffer_fill(device, &input->samples, parts, input->host.size, err);
+}
+
 ss_status ss_channel_input_load(ss_channel_input *input, ss_device *device, const ss_span *span,
                                 ss_signal *signal, ss_error *err)
 {
@@ -94,8 +114,7 @@ ss_status ss_channel_input_load(ss_channel_input *input, ss_device *device, cons
     if (span->first != loaded->first || span->count != loaded->count ||
         span->first_antenna != loaded->first_antenna || span->antennas != loaded->antennas) {
         loaded->count = 0;
-        if (read_span(input, span, err) ||
-            ss_buffer_fill(device, &input->samples, input->host.data, input->host.size, err))
+        if (read_span(input, span, err) || upload_scaled(input, device, err))
             return err->status;
         *loaded = *span;
     }
@@ -103,7 +122,7 @@ ss_status ss_channel_input_load(ss_channel_input *input, ss_device *device, cons
                           .shared = true,
                           .first = span->first,
                           .count = span->count,
-                          .peak = input->peak};
+                          .peak = input->peak * input->gain};
     return SS_OK;
 }
 

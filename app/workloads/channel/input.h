@@ -15,6 +15,7 @@ typedef struct {
     int64_t measured; /* samples that the next two are of */
     double power;     /* the mean, of all channels together */
     float peak;
+    float gain; /* that brings it to the job's amplitude */
 
     ss_span loaded; /* what `samples` holds */
     ss_bytes host;
@@ -25,8 +26,8 @@ typedef struct {
 ss_status ss_channel_input_select(ss_channel_input *input, const ss_channel_params *p,
                                   ss_error *err);
 
-/* Reads all that is sent, once, for its power and its peak. */
-ss_status ss_channel_input_measure(ss_channel_input *input, ss_error *err);
+/* Reads all that is sent, once, for its power and its peak. With NaN it keeps its own amplitude. */
+ss_status ss_channel_input_measure(ss_channel_input *input, double amplitude, ss_error *err);
 
 /* Over a span of transmit antennas, after a measure. The signal lasts until the next call. */
 ss_status ss_channel_input_load(ss_channel_input *input, ss_device *device, const ss_span *span,

@@ -32,10 +32,12 @@ ss_status ss_pieces_plan(ss_pieces *pieces, const ss_channel_spec *spec, int64_t
         return ss_refuse_parameter(err, "rx_antennas",
                                    "%" PRId64 " samples of one realization would take %s, and the "
                                    "limit is 2 GB; lower tx_antennas, rx_antennas, subcarriers, "
-                                   "delay_spread_s or doppler_hz",
+                                   "delay_spread_s, doppler_hz or sinusoids",
                                    window, ss_format_bytes(least).text);
-    while (window < spec->length &&
-           piece_bytes(spec, ss_min(2 * window, spec->length)) <= fmax(budget, 2 * least))
+    /* Windows are stored antenna by antenna, which repeats the transmitter's work for each. */
+    const double antennas = (double)ss_min(spec->params->tx_antennas, spec->params->rx_antennas);
+    const double allowed = fmin(limit, fmax(fmax(budget, 0x1p23 * antennas), 2 * least));
+    while (window < spec->length && piece_bytes(spec, ss_min(2 * window, spec->length)) <= allowed)
         window = ss_min(2 * window, spec->length);
     const double bytes = piece_bytes(spec, window);
     const int64_t most = window < spec->length ? 1 : ss_max(1, (int64_t)(budget / bytes));

@@ -14,7 +14,6 @@ static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
         const char *name, *rule;
     } rules[] = {
         {sent && p->waveform >= 0, "waveform", "and input exclude each other"},
-        {sent && !isnan(p->amplitude), "amplitude", "is for a waveform; input is sent unscaled"},
         {sent && p->subcarriers, "subcarriers", "is for a waveform; input is sent as it is"},
         {sent && p->measure_ber, "measure_ber", "needs a waveform: an input's bits are not known"},
         {!sent && p->datatype, "datatype", "needs an input"},
@@ -127,12 +126,16 @@ static ss_status check_delays(const ss_channel_spec *spec, ss_error *err)
                                    ss_format_real(spec->rate_hz).text, longest, SS_MAX_DELAY,
                                    scaled ? "; delay_spread_s is in seconds, so 100 ns is 100e-9"
                                           : "");
-    if (p->subcarriers && (double)p->cyclic_prefix < longest && !p->allow_short_prefix)
-        return ss_refuse_parameter(err, "cyclic_prefix",
-                                   "cyclic_prefix is %" PRId64 " samples, shorter than the "
-                                   "channel, whose longest path is %.0f samples late; lengthen it, "
-                                   "or set allow_short_prefix = true",
-                                   p->cyclic_prefix, longest);
+    /* The taps that a longer interpolator adds are too strong to leave uncovered. */
+    const double added =
+        ss_filter_delay(&spec->multipath) ? fmax(0, (double)p->filter_taps - 16) : 0;
+    if (p->subcarriers && (double)p->cyclic_prefix < longest + added && !p->allow_short_prefix)
+        return ss_refuse_parameter(
+            err, "cyclic_prefix",
+            "cyclic_prefix is %" PRId64 " samples, shorter than the channel, "
+            "which lasts %.0f samples%s; lengthen it, or set "
+            "allow_short_prefix = true",
+            p->cyclic_prefix, longest + added, added > 0 ? " with these filter_taps" : "");
     if (p->measure_ber && !p->subcarriers && longest > 0)
         return ss_refuse_parameter(err, "measure_ber",
                                    "measure_ber needs a flat profile or OFDM; set subcarriers, and "

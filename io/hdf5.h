@@ -1,4 +1,4 @@
-/* What the writer and the reader share of HDF5. */
+/* What writers and readers share of HDF5. */
 #pragma once
 
 #include "core/array.h"
@@ -46,8 +46,8 @@ static inline hid_t ss_hdf5_type(ss_type type, size_t item_bytes)
 {
     if (type == SS_TEXT)
         return ss_hdf5_text_type(item_bytes);
-    if (type == SS_C64)
-        return ss_hdf5_complex_type(H5T_IEEE_F32LE);
+    if (type == SS_C64 || type == SS_C128)
+        return ss_hdf5_complex_type(type == SS_C64 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE);
     const hid_t types[] = {
         [SS_FLAG] = H5T_STD_I8LE, [SS_BYTE] = H5T_STD_U8LE,  [SS_I16] = H5T_STD_I16LE,
         [SS_I32] = H5T_STD_I32LE, [SS_U32] = H5T_STD_U32LE,  [SS_I64] = H5T_STD_I64LE,

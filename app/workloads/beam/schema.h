@@ -1,0 +1,59 @@
+/* What `beam` takes and gives. */
+#pragma once
+
+#include "core/workload.h"
+
+typedef enum { SS_MODEL_FEE, SS_MODEL_MWA_PB, SS_MODEL_RTS } ss_model_choice;
+
+typedef struct {
+    ss_list az_deg, za_deg;
+    double grid_step_deg;
+    int64_t sobol;
+    const char *file;
+} ss_direction_params;
+
+typedef struct {
+    const char *coefficients;
+    ss_list frequencies_hz;
+    ss_rows delays, amplitudes;
+    ss_direction_params directions;
+    double dead_fraction, latitude_deg;
+    int64_t tiles, batch;
+    int model, precision;
+    bool has_directions, normalise, parallactic, iau_order, store, store_power;
+} ss_beam_params;
+
+/* The rows of the table that check the numbers of a CSV file too. */
+enum { SS_DELAYS_PARAM = 3, SS_AMPLITUDES_PARAM };
+
+enum { SS_DEAD_DELAY = 32 };
+
+enum {
+    SS_AXIS_TILE,
+    SS_AXIS_FREQUENCY,
+    SS_AXIS_DIRECTION,
+    SS_AXIS_FEED,
+    SS_AXIS_BASIS,
+    SS_AXIS_DIPOLE
+};
+
+enum {
+    SS_BEAM_JONES,
+    SS_BEAM_POWER,
+    SS_BEAM_AZ,
+    SS_BEAM_ZA,
+    SS_BEAM_FREQUENCY,
+    SS_BEAM_TABLE_FREQUENCY,
+    SS_BEAM_DEAD,
+    SS_BEAM_PEAK_POWER,
+    SS_BEAM_PEAK_AZ,
+    SS_BEAM_PEAK_ZA,
+    SS_BEAM_TOP_POWER,
+    SS_BEAM_TOP_AZ,
+    SS_BEAM_TOP_ZA,
+    SS_BEAM_BELOW_HORIZON
+};
+
+extern const ss_param ss_beam_param_table[];
+extern const char *const ss_beam_axes[];
+extern const ss_array ss_beam_arrays[];

@@ -1,0 +1,166 @@
+#include "io/beam/tile_table.h"
+
+#include "core/beam/series.h"
+#include "core/text.h"
+#include "io/csv.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PREAMBLE = 100 }; /* rows */
+
+static int count_numbers(const ss_csv *csv)
+{
+    int count = 0;
+    double number;
+    for (int i = 0; i < csv->count; i++)
+        count += ss_csv_number(csv->fields[i], &number);
+    return count;
+}
+
+/* From this field on they count up from 0 or 1, as the names of columns do. */
+static bool counts_up(const ss_csv *csv, int first)
+{
+    double start, number;
+    bool counts = csv->count > first + 1 && ss_csv_number(csv->fields[first], &start) && start <= 1;
+    for (int i = first; counts && i < csv->count; i++)
+        counts = ss_csv_number(csv->fields[i], &number) && number == start + (i - first);
+    return counts;
+}
+
+/* Where the numbers are. */
+typedef struct {
+    char separator;
+    ss_csv_place start;
+    bool found;
+    bool headed; /* the row before it has as many fields */
+    bool named;  /* the first column holds names or numbers of tiles */
+} layout;
+
+static bool names_tiles(const char *heading)
+{
+    return !*heading || strcasestr(heading, "tile") || strcasestr(heading, "name") ||
+           strcasestr(heading, "ant") || strcasecmp(heading, "id") == 0 ||
+           strcasecmp(heading, "index") == 0;
+}
+
+/* The first row of data is the first of numbers alone, or with more of them than a title has. */
+static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
+{
+    int heading_count = 0;
+    bool heading_names = false;
+    if (ss_csv_seek(csv, l->start, l->separator, err))
+        return err->status;
+    for (int row = 0; row < MAX_PREAMBLE; row++) {
+        l->start = csv->place;
+        if (ss_csv_next(csv, err))
+            return err->status;
+        if (csv->count == 0)
+            break;
+        double number;
+        const bool has_name = !ss_csv_number(csv->fields[0], &number);
+        const bool is_header = has_name && names_tiles(csv->fields[0]) && counts_up(csv, 1) &&
+                               !strpbrk(csv->fields[0], "0123456789");
+        const int numbers = count_numbers(csv);
+        if (!csv->is_comment && !is_header &&
+            (numbers == csv->count || numbers >= SS_DIPOLES / 2)) {
+            l->found = true;
+            l->headed = heading_count == csv->count;
+            l->named = csv->count % SS_DIPOLES == 1 && (has_name || (l->headed && heading_names));
+            return SS_OK;
+        }
+        heading_count = csv->count;
+        heading_names = names_tiles(csv->fields[0]);
+    }
+    return SS_OK;
+}
+
+/* The separator is the first that finds the earliest such row. */
+static ss_status find_layout(ss_csv *csv, layout *best, ss_error *err)
+{
+    *best = (layout){0};
+    for (const char *separator = SS_CSV_SEPARATORS; *separator; separator++) {
+        layout l = {.separator = *separator};
+        if (find_data(csv, &l, err))
+            return err->status;
+        if (l.found && (!best->found || l.start.offset < best->start.offset))
+            *best = l;
+    }
+    if (!best->found)
+        return ss_refuse(err, "%s has no row of 16 numbers; each tile needs one", csv->path);
+    return ss_csv_seek(csv, best->start, best->separator, err);
+}
+
+static ss_status add_row(ss_tile_table *table, const ss_csv *csv, const layout *l,
+                         const ss_param *param, bool by_feed, ss_error *err)
+{
+    const size_t width = csv->count - l->named, before = table->numbers.size / sizeof(double);
+    if (before == 0 && width != SS_DIPOLES && !(by_feed && width == SS_FEEDS * SS_DIPOLES))
+        return ss_refuse(err, "the row has %zu value%s, and %s takes 16%s for each tile", width,
+                         ss_plural(width), param->name, by_feed ? " or 32" : "");
+    if (before && width != table->width)
+        return ss_refuse(err, "the row has %zu value%s, and the first has %zu", width,
+                         ss_plural(width), table->width);
+    if (before == SS_MAX_TILES * width)
+        return ss_refuse(err, "the limit is %d tiles", SS_MAX_TILES);
+    table->width = width;
+    const size_t bytes = (before + width) * sizeof(double);
+    if (ss_bytes_resize(&table->numbers, bytes, err))
+        return err->status;
+    double *numbers = (double *)table->numbers.data + before;
+    for (size_t i = 0; i < width; i++) {
+        const char *field = csv->fields[l->named + i];
+        if (!ss_csv_number(field, &numbers[i]) || (param->whole && numbers[i] != rint(numbers[i])))
+            return ss_refuse(err, "column %zu is \"%.40s\", and %s takes %snumbers",
+                             l->named + i + 1, field, param->name, param->whole ? "whole " : "");
+        if (ss_param_check_range(param, numbers[i], err))
+            return err->status;
+    }
+    return SS_OK;
+}
+
+static ss_status read_rows(ss_tile_table *table, ss_csv *csv, const ss_param *param, bool by_feed,
+                           ss_error *err)
+{
+    layout l;
+    if (find_layout(csv, &l, err) || ss_csv_next(csv, err))
+        return err->status;
+    const bool doubtful = !l.headed && !l.named && counts_up(csv, 0);
+    while (csv->count) {
+        if (!csv->is_comment && doubtful && table->numbers.size)
+            return ss_refuse(err,
+                             "%s: the first row counts up, so it may be a header or a tile; "
+                             "remove it, or put a header of names above it",
+                             csv->path);
+        if (!csv->is_comment && add_row(table, csv, &l, param, by_feed, err))
+            return ss_csv_locate(csv, err);
+        if (ss_csv_next(csv, err))
+            return err->status;
+    }
+    return SS_OK;
+}
+
+ss_status ss_tile_table_read(ss_tile_table *table, const char *path, const ss_param *param,
+                             bool by_feed, ss_error *err)
+{
+    if (table->path && strcmp(table->path, path) == 0)
+        return SS_OK;
+    ss_tile_table_free(table);
+    ss_csv *csv = ss_zeroed(sizeof *csv, err);
+    if (!csv)
+        return err->status;
+    const bool failed = ss_csv_open(csv, path, err) || read_rows(table, csv, param, by_feed, err);
+    ss_csv_close(csv);
+    free(csv);
+    if (failed)
+        return err->status;
+    table->path = strdup(path);
+    return table->path ? SS_OK : ss_out_of_memory(err, strlen(path));
+}
+
+void ss_tile_table_free(ss_tile_table *table)
+{
+    free(table->path);
+    ss_bytes_free(&table->numbers);
+    *table = (ss_tile_table){0};
+}

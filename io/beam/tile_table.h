@@ -1,0 +1,20 @@
+/* A CSV file with a row of numbers for each tile. */
+#pragma once
+
+#include "core/memory.h"
+#include "core/params.h"
+
+enum { SS_MAX_TILES = 65536 };
+
+/* Starts as {0}. */
+typedef struct {
+    char *path;
+    ss_bytes numbers;
+    size_t width;
+} ss_tile_table;
+
+/* Rows have 16 numbers, or 32 if `by_feed`, in the parameter's range. A title, a header and a first
+ * column of names are passed over. A file that the table holds is not read again. */
+ss_status ss_tile_table_read(ss_tile_table *table, const char *path, const ss_param *param,
+                             bool by_feed, ss_error *err);
+void ss_tile_table_free(ss_tile_table *table);

@@ -1,0 +1,161 @@
+#include "io/csv.h"
+
+#include "io/file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+ss_status ss_csv_open(ss_csv *csv, const char *path, ss_error *err)
+{
+    ss_file file;
+    uint64_t size;
+    if (ss_file_open_input(&file, path, &size, err))
+        return err->status;
+    csv->path = path;
+    csv->file = fdopen(file.descriptor, "r");
+    if (!csv->file) {
+        ss_file_close(&file);
+        return ss_out_of_memory(err, BUFSIZ);
+    }
+    csv_init(&csv->parser, 0);
+    return SS_OK;
+}
+
+void ss_csv_close(ss_csv *csv)
+{
+    if (!csv->file)
+        return;
+    fclose(csv->file);
+    csv_free(&csv->parser);
+    csv->file = NULL;
+}
+
+ss_status ss_csv_seek(ss_csv *csv, ss_csv_place place, char separator, ss_error *err)
+{
+    csv_fini(&csv->parser, NULL, NULL, NULL);
+    csv_set_delim(&csv->parser, (unsigned char)separator);
+    csv->separator = separator;
+    csv->place = place;
+    if (fseeko(csv->file, place.offset, SEEK_SET) != 0)
+        return ss_fail(err, "%s: %s", csv->path, strerror(errno));
+    return SS_OK;
+}
+
+ss_status ss_csv_locate(const ss_csv *csv, ss_error *err)
+{
+    return ss_error_locate(err, "%s:%" PRId64, csv->path, csv->place.line);
+}
+
+/* Fields past the limit are passed over. */
+static void take_field(void *field, size_t size, void *context)
+{
+    ss_csv *csv = context;
+    if (csv->seen == SS_CSV_MAX_FIELDS || (size == 0 && csv->separator == ' '))
+        return;
+    char *copy = csv->text + csv->used;
+    if (size)
+        memcpy(copy, field, size);
+    copy[size] = '\0';
+    csv->used += size + 1;
+    csv->fields[csv->seen++] = copy;
+    if (size)
+        csv->count = csv->seen;
+}
+
+static void end_row(int terminator, void *context)
+{
+    (void)terminator;
+    ((ss_csv *)context)->complete = true;
+}
+
+/* Ends the line with \n, whatever it ended with. `size` is 0 at the end of the file. */
+static ss_status read_line(ss_csv *csv, size_t room, size_t *size, ss_error *err)
+{
+    int byte;
+    for (*size = 0; (byte = getc_unlocked(csv->file)) != EOF && byte != '\n' && byte != '\r';) {
+        if (byte == '\0')
+            return ss_refuse(err, "%s is not plain text; save the table as CSV in UTF-8",
+                             csv->path);
+        if (*size + 1 >= room)
+            return ss_refuse(err, "%s:%" PRId64 ": a row is longer than %d bytes", csv->path,
+                             csv->place.line + 1, SS_CSV_MAX_ROW_BYTES);
+        csv->line[(*size)++] = (char)(byte == '\t' && csv->separator == ' ' ? ' ' : byte);
+    }
+    if (ferror(csv->file))
+        return ss_fail(err, "%s: %s", csv->path, strerror(errno));
+    csv->place.offset += (int64_t)*size + (byte != EOF);
+    if (byte == '\r') {
+        const int next = getc_unlocked(csv->file);
+        csv->place.offset += next == '\n';
+        if (next != '\n')
+            ungetc(next, csv->file);
+    }
+    if (byte != EOF || *size) {
+        csv->line[(*size)++] = '\n';
+        csv->place.line++;
+    }
+    csv->line[*size] = '\0';
+    return SS_OK;
+}
+
+/* Where a row's first line really starts. A comment's quotes need not pair. */
+static char *start_of_row(ss_csv *csv)
+{
+    char *start = csv->line + (strncmp(csv->line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
+    csv->is_comment = start[strspn(start, " ")] == '#';
+    if (!csv->is_comment)
+        return start;
+    for (char *quote = start; (quote = strchr(quote, '"'));)
+        *quote = ' ';
+    return start + strspn(start, " #");
+}
+
+/* A row takes several lines where a quoted field holds a line break. */
+static ss_status read_row(ss_csv *csv, bool *ended, ss_error *err)
+{
+    const int64_t first_line = csv->place.line + 1;
+    csv->complete = false;
+    csv->count = csv->seen = 0;
+    csv->used = 0;
+    for (size_t taken = 0, size = 0; !csv->complete; taken += size) {
+        if (taken < SS_CSV_MAX_ROW_BYTES && read_line(csv, SS_CSV_MAX_ROW_BYTES, &size, err))
+            return err->status;
+        *ended = size == 0;
+        if (taken && (*ended || taken + size > SS_CSV_MAX_ROW_BYTES))
+            return ss_refuse(err, "%s:%" PRId64 ": a quotation mark is never closed", csv->path,
+                             first_line);
+        const char *start = taken ? csv->line : start_of_row(csv);
+        const size_t length = size - (size_t)(start - csv->line);
+        if (!taken && strspn(start, " \t\n") == length)
+            return SS_OK;
+        if (csv_parse(&csv->parser, start, length, take_field, end_row, csv) != length)
+            return ss_out_of_memory(err, length);
+    }
+    return SS_OK;
+}
+
+ss_status ss_csv_next(ss_csv *csv, ss_error *err)
+{
+    bool ended = false;
+    do
+        if (read_row(csv, &ended, err))
+            return err->status;
+    while (!ended && csv->count == 0);
+    return SS_OK;
+}
+
+bool ss_csv_number(const char *field, double *number)
+{
+    char digits[64], *end;
+    const size_t size = strlen(field);
+    if (size == 0 || size >= sizeof digits || strspn(field, "0123456789+-.,eE ") != size)
+        return false;
+    memcpy(digits, field, size + 1);
+    char *comma = strchr(digits, ',');
+    if (comma)
+        *comma = '.';
+    *number = strtod(digits, &end);
+    return end > digits && end[strspn(end, " ")] == '\0' && isfinite(*number);
+}

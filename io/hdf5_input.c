@@ -1,0 +1,66 @@
+#include "io/hdf5_input.h"
+
+#include "io/file.h"
+
+bool ss_is_hdf5(const char *path)
+{
+    const hid_t access = ss_hdf5_access();
+    const bool is = H5Fis_hdf5(path) > 0;
+    ss_hdf5_close(access);
+    return is;
+}
+
+ss_status ss_hdf5_open_input(const char *path, hid_t *file, ss_error *err)
+{
+    ss_file plain;
+    uint64_t size;
+    if (ss_file_open_input(&plain, path, &size, err))
+        return err->status;
+    ss_file_close(&plain);
+    const hid_t access = ss_hdf5_access();
+    H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
+    *file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    ss_hdf5_close(access);
+    if (*file >= 0)
+        return SS_OK;
+    return ss_refuse(err, "%s: %s", path,
+                     ss_is_hdf5(path) ? "an HDF5 file that was cut short or is damaged"
+                                      : "not an HDF5 file");
+}
+
+bool ss_hdf5_describe(hid_t file, const char *name, ss_hdf5_numbers *numbers)
+{
+    const hid_t array = H5Dopen2(file, name, H5P_DEFAULT);
+    if (array < 0)
+        return false;
+    const hid_t space = H5Dget_space(array), type = H5Dget_type(array);
+    const H5T_class_t kind = H5Tget_class(type);
+    numbers->rank = H5Sget_simple_extent_dims(space, numbers->extents, NULL);
+    numbers->is_single = kind == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
+    ss_hdf5_close(type);
+    ss_hdf5_close(space);
+    ss_hdf5_close(array);
+    return numbers->rank >= 0 && (kind == H5T_FLOAT || kind == H5T_INTEGER);
+}
+
+bool ss_hdf5_read_all(hid_t file, const char *name, double *values)
+{
+    const hid_t array = H5Dopen2(file, name, H5P_DEFAULT);
+    const bool read = H5Dread(array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0;
+    ss_hdf5_close(array);
+    return read;
+}
+
+bool ss_hdf5_read_run(hid_t file, const char *name, uint64_t first, uint64_t count, double *values)
+{
+    const hsize_t start = first, length = count;
+    const hid_t array = H5Dopen2(file, name, H5P_DEFAULT), space = H5Dget_space(array);
+    const hid_t run = H5Screate_simple(1, &length, NULL);
+    const bool read =
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &length, NULL) >= 0 &&
+        H5Dread(array, H5T_NATIVE_DOUBLE, run, space, H5P_DEFAULT, values) >= 0;
+    ss_hdf5_close(run);
+    ss_hdf5_close(space);
+    ss_hdf5_close(array);
+    return read;
+}

@@ -1,0 +1,23 @@
+/* Arrays of real numbers in HDF5 files that other programs wrote. */
+#pragma once
+
+#include "core/error.h"
+#include "io/hdf5.h"
+
+bool ss_is_hdf5(const char *path);
+
+/* For reading. Anything but a whole HDF5 file is refused. */
+ss_status ss_hdf5_open_input(const char *path, hid_t *file, ss_error *err);
+
+typedef struct {
+    int rank;
+    hsize_t extents[H5S_MAX_RANK];
+    bool is_single; /* in precision */
+} ss_hdf5_numbers;
+
+/* These return false if there is no such array, or if it cannot be read. */
+bool ss_hdf5_describe(hid_t file, const char *name, ss_hdf5_numbers *numbers);
+bool ss_hdf5_read_all(hid_t file, const char *name, double *values);
+
+/* Of an array of one axis. */
+bool ss_hdf5_read_run(hid_t file, const char *name, uint64_t first, uint64_t count, double *values);

@@ -1,0 +1,141 @@
+"""Tables of directions and of tiles, as people save them."""
+
+import h5py
+import numpy as np
+import pytest
+from driver import assert_close, assert_identical
+
+MODEL = {"model": "mwa_pb", "frequencies_hz": 1.5e8}
+DELAYS = [[0, 2, 4, 6] * 4, [32] + [1] * 15, [3] * 16]
+AMPLITUDES = [[0.5, 1] * 16, [0.25] * 32, [1] * 31 + [0]]
+
+
+def saved(sigsweep, text, name="t.csv"):
+    (sigsweep.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "az_deg,za_deg\n10.5,20\n-200,45.25",
+        '\ufeff"ZA (deg)", Az_Deg ,name\r\n20,10.5,"Cen ""A"""\r\n,,\r\n45.25,-200,"Hydra,\r\nA"\r\n',
+        "az_deg,za_deg\r10.5,20\r\r-2e2,45.25\r",
+        "sep=;\nSources of 3 May;;\n\nname;az_deg;za_deg;\nx;10,5;20;\ny;-200;45,25;\n;;;\n",
+        'az_deg,za_deg,note\n"10,5",20\n# a "remark\n-200,"45,25",faint\n',
+        "# made by NumPy\n# az_deg za_deg\n1.05e+01  2.0e+01\n  -200\t45.25 \n",
+        "az_deg\tza_deg\tsource name\n10.5\t20\tCen A\n-200\t45.25\t\n",
+        "| az_deg | za_deg |\n| 10.5 | 20 |\n| -200 | 45.25 |\n",
+        f",az_rad,za_deg\n0,{np.radians(10.5):.17g},20\n1,{np.radians(-200):.17g},45.25\n",
+        "name,az_deg,za_deg\nCentaure \xe9toil\xe9,10.5,20\nb,-200,45.25\n".encode("latin-1"),
+    ],
+)
+def test_direction_tables_give_the_directions_of_a_list(sigsweep, text):
+    out = sigsweep.beam(**MODEL, directions={"file": saved(sigsweep, text)})
+    assert_close(np.degrees([out["az_rad"], out["za_rad"]]), [[10.5, -200], [20, 45.25]], relative=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("10,20\n30,40\n", ["header", "az_deg and za_deg"]),
+        ("az,el\n1,2\n", ["header", "az_deg and za_deg"]),
+        ("", ["header"]),
+        ("az_deg,za_deg\n\n", ["0 directions"]),
+        ("az_deg,za_deg\n1,2\n10,5,20,5\n", ["t.csv:3", "4 fields", "decimal commas"]),
+        ("az_deg,za_deg\r\n1,2\r\n\r\n3,\r\n", ["t.csv:4", "za_deg", "no number"]),
+        ("az_deg,za_deg\n1,nan\n", ["t.csv:2", '"nan"']),
+        ("az_deg;za_deg\n1.000,5;2\n", ["t.csv:2", "1.000,5"]),
+        ("az_rad,za_rad\n1,45\n", ["t.csv:2", "za_rad is 45", "0 to pi"]),
+        ("az_deg,za_deg,az_deg\n1,2,3\n", ["two columns", "az_deg"]),
+        ("name az_deg za_deg\nPSR 1 2 3\n", ["t.csv:2", "4 fields"]),
+        ('az_deg,za_deg,name\n1,2,"open\n3,4,b\n', ["t.csv:2", "never closed"]),
+        ("az_deg\tza_deg\n1\t2\n".encode("utf-16"), ["not plain text", "UTF-8"]),
+        pytest.param("x" * 100_000, ["longer than"], id="long"),
+    ],
+)
+def test_doubtful_direction_tables_are_refused(sigsweep, text, words):
+    sigsweep.refused({"beam": {**MODEL, "directions": {"file": saved(sigsweep, text)}}}, "t.csv", *words)
+
+
+def test_long_files_are_read_block_by_block(sigsweep):
+    az, za = np.random.default_rng(1).random((2, 20_011)) * [[360], [100]]
+    rows = "".join(
+        f"{a:.17g},{z:.17g}\r\n" + "\r\n" * (i % 7 == 0) for i, (a, z) in enumerate(zip(az, za, strict=True))
+    )
+    with h5py.File(sigsweep.folder / "t.h5", "w") as file:
+        file.create_dataset("az_deg", data=az, compression="gzip")
+        file["za_deg"] = za.astype(">f8")
+    listed = sigsweep.beam(**MODEL, directions={"az_deg": az.tolist(), "za_deg": za.tolist()})
+    for name in (saved(sigsweep, "az_deg,za_deg\r\n" + rows), "t.h5"):
+        assert_identical(sigsweep.beam(**MODEL, directions={"file": name}, batch=3000), listed)
+
+
+def test_the_horizon_survives_single_precision_and_a_nan_stops_the_run(sigsweep):
+    with h5py.File(sigsweep.folder / "t.h5", "w") as file:
+        file["az_rad"], file["za_rad"] = [0, 1], np.array([np.pi / 2, 1.571], "f4")
+    assert sigsweep.beam(**MODEL, directions={"file": "t.h5"})["below_horizon"] == 1
+    with h5py.File(sigsweep.folder / "t.h5", "r+") as file:
+        file["za_rad"][1] = np.nan
+    done = sigsweep.attempt({"beam": {**MODEL, "directions": {"file": "t.h5"}}}, "--overwrite")
+    assert (done.returncode, "direction 1: za_rad is nan" in done.stderr) == (1, True), done.stderr
+
+
+def table(rows, separator=",", end="\n", label=None, form="{:g}"):
+    lines = [([label.format(i)] if label else []) + [form.format(x) for x in row] for i, row in enumerate(rows)]
+    return "".join(separator.join(line) + end for line in lines)
+
+
+def header(rows, form="d{}", separator=",", start=0):
+    return separator.join(form.format(start + i) for i in range(len(rows[0]))) + "\n"
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        table,
+        lambda rows: "\ufeff" + table(rows, ", ", "\r\n") + ",,,\r\n",
+        lambda rows: "Array of 3 May 2026\n\n" + table(rows, ";", ";\r").replace(".", ","),
+        lambda rows: "# by NumPy\n" + table(rows, " ", form="{:.18e}"),
+        lambda rows: header(rows, "Dipole {}", "\t") + table(rows, "\t"),
+        lambda rows: "Tile," + header(rows) + table(rows, label="Tile{:03}"),
+        lambda rows: table(rows, label="LBA{}"),
+        lambda rows: "," + header(rows, "{}") + table(rows, label="{}"),
+        lambda rows: "tile_id," + header(rows, "{}", start=1) + table(rows, label="1{}"),
+    ],
+)
+def test_tile_tables_give_the_tiles_of_lists(sigsweep, save):
+    job = {**MODEL, "directions": {"sobol": 9}}
+    files = {"delays": saved(sigsweep, save(DELAYS), "d.csv"), "amplitudes": saved(sigsweep, save(AMPLITUDES))}
+    assert_identical(sigsweep.beam(**job, **files), sigsweep.beam(**job, delays=DELAYS, amplitudes=AMPLITUDES))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (table([[0] * 16, [33] * 16]), ["t.csv:2", "delays", "33"]),
+        (table([[1.5] * 16]), ["t.csv:1", "whole numbers"]),
+        ("o," + table([[0] * 15, [0] * 16]), ["t.csv:1", "column 1"]),
+        (table([[0] * 15, [0] * 16]), ["t.csv:1", "15 values"]),
+        (table([[0] * 5, [0] * 16]), ["t.csv:1", "5 values"]),
+        (table([[0] * 16, [0] * 15]), ["t.csv:2", "15 values"]),
+        (table(DELAYS, label="{}"), ["t.csv:1", "17 values"]),
+        (header(DELAYS, "{}") + table(DELAYS), ["counts up", "header"]),
+        (table([[1]] * 16), ["t.csv:1", "1 value"]),
+        ("nothing\n", ["no row of 16"]),
+    ],
+)
+def test_doubtful_tile_tables_are_refused(sigsweep, text, words):
+    sigsweep.refused({"beam": {**MODEL, "directions": {"sobol": 1}, "delays": saved(sigsweep, text)}}, *words)
+
+
+def test_lists_and_tables_are_swept_stored_and_watched(sigsweep):
+    sweep = {"delays": [DELAYS[0], DELAYS, saved(sigsweep, table(DELAYS))]}
+    job = {"beam": {**MODEL, "directions": {"sobol": 9}}, "sweep": sweep}
+    out = sigsweep.run(job)
+    assert out["tile_count"].tolist() == [1, 3, 3]
+    assert (out["jones"][1] == out["jones"][2]).all()
+    assert out["delays"][0].decode() == str(DELAYS[0])
+    assert_identical(sigsweep.run(sigsweep.call("show", "job.h5", "--job").stdout), out)
+    saved(sigsweep, table(DELAYS[::-1]))
+    sigsweep.refused(job, "t.csv has changed")
