@@ -116,14 +116,15 @@ static char *start_of_row(ss_csv *csv)
 static ss_status read_row(ss_csv *csv, bool *ended, ss_error *err)
 {
     const int64_t first_line = csv->place.line + 1;
-    csv->complete = false;
+    csv->complete = csv->unpaired = false;
     csv->count = csv->seen = 0;
     csv->used = 0;
     for (size_t taken = 0, size = 0; !csv->complete; taken += size) {
         if (taken < SS_CSV_MAX_ROW_BYTES && read_line(csv, SS_CSV_MAX_ROW_BYTES, &size, err))
             return err->status;
         *ended = size == 0;
-        if (taken && (*ended || taken + size > SS_CSV_MAX_ROW_BYTES))
+        csv->unpaired = taken && (*ended || taken + size > SS_CSV_MAX_ROW_BYTES);
+        if (csv->unpaired)
             return ss_refuse(err, "%s:%" PRId64 ": a quotation mark is never closed", csv->path,
                              first_line);
         const char *start = taken ? csv->line : start_of_row(csv);
@@ -144,6 +145,18 @@ ss_status ss_csv_next(ss_csv *csv, ss_error *err)
             return err->status;
     while (!ended && csv->count == 0);
     return SS_OK;
+}
+
+ss_status ss_csv_try_next(ss_csv *csv, ss_error *err)
+{
+    ss_error fault;
+    if (ss_csv_next(csv, &fault) == SS_OK)
+        return SS_OK;
+    csv->count = 0;
+    if (csv->unpaired)
+        return SS_OK;
+    *err = fault;
+    return err->status;
 }
 
 bool ss_csv_number(const char *field, double *number)

@@ -28,7 +28,7 @@ typedef struct {
     bool is_comment; /* it began with #, which is taken off */
     const char *fields[SS_CSV_MAX_FIELDS];
 
-    bool complete;
+    bool complete, unpaired;
     int seen;
     size_t used;
     char line[SS_CSV_MAX_ROW_BYTES + 1], text[2 * SS_CSV_MAX_ROW_BYTES];
@@ -43,6 +43,9 @@ ss_status ss_csv_seek(ss_csv *csv, ss_csv_place place, char separator, ss_error 
 
 /* Reads the next row that is not empty. */
 ss_status ss_csv_next(ss_csv *csv, ss_error *err);
+
+/* The same, while the separator is a guess. Quotes that do not pair then only end the file. */
+ss_status ss_csv_try_next(ss_csv *csv, ss_error *err);
 
 /* A finite number, with a decimal point or a decimal comma. */
 bool ss_csv_number(const char *field, double *number);

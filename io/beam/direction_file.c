@@ -134,7 +134,7 @@ static ss_status find_header(ss_direction_file *f, ss_error *err)
         if (ss_csv_seek(&f->csv, (ss_csv_place){0}, *separator, err))
             return err->status;
         for (int row = 0; row < MAX_PREAMBLE && (row == 0 || f->csv.count); row++) {
-            if (ss_csv_next(&f->csv, err) || try_header(f, err))
+            if (ss_csv_try_next(&f->csv, err) || try_header(f, err))
                 return err->status;
             if (f->header_fields)
                 return SS_OK;

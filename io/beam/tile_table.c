@@ -9,13 +9,14 @@
 
 enum { MAX_PREAMBLE = 100 }; /* rows */
 
-static int count_numbers(const ss_csv *csv)
+/* Numbers alone; or more of them than a title has, or a header such as "Dipole 1 Dipole 2". */
+static bool holds_data(const ss_csv *csv)
 {
-    int count = 0;
+    int numbers = 0;
     double number;
     for (int i = 0; i < csv->count; i++)
-        count += ss_csv_number(csv->fields[i], &number);
-    return count;
+        numbers += ss_csv_number(csv->fields[i], &number);
+    return numbers == csv->count || (numbers >= SS_DIPOLES / 2 && 2 * numbers > csv->count);
 }
 
 /* From this field on they count up from 0 or 1, as the names of columns do. */
@@ -44,7 +45,6 @@ static bool names_tiles(const char *heading)
            strcasecmp(heading, "index") == 0;
 }
 
-/* The first row of data is the first of numbers alone, or with more of them than a title has. */
 static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
 {
     int heading_count = 0;
@@ -53,7 +53,7 @@ static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
         return err->status;
     for (int row = 0; row < MAX_PREAMBLE; row++) {
         l->start = csv->place;
-        if (ss_csv_next(csv, err))
+        if (ss_csv_try_next(csv, err))
             return err->status;
         if (csv->count == 0)
             break;
@@ -61,9 +61,7 @@ static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
         const bool has_name = !ss_csv_number(csv->fields[0], &number);
         const bool is_header = has_name && names_tiles(csv->fields[0]) && counts_up(csv, 1) &&
                                !strpbrk(csv->fields[0], "0123456789");
-        const int numbers = count_numbers(csv);
-        if (!csv->is_comment && !is_header &&
-            (numbers == csv->count || numbers >= SS_DIPOLES / 2)) {
+        if (!csv->is_comment && !is_header && holds_data(csv)) {
             l->found = true;
             l->headed = heading_count == csv->count;
             l->named = csv->count % SS_DIPOLES == 1 && (has_name || (l->headed && heading_names));
