@@ -18,7 +18,7 @@ static bool is_by_label(const ss_table_column *column)
 
 static bool fits_table(const ss_workload *workload, const ss_array *array)
 {
-    return array->role != SS_ARRAY_SLABS &&
+    return array->role != SS_ARRAY_SLABS && !array->untabled &&
            (array->rank == 0 ||
             (array->rank == 1 && workload->table_axis &&
              strcmp(workload->axes[array->axes[0]], workload->table_axis) == 0));

@@ -39,8 +39,9 @@ typedef struct {
     int rank;
     int axes[SS_MAX_RANK - 1]; /* positions in the workload's list of axes */
     const char *units, *long_name;
-    bool shown;   /* a column of the table on the terminal */
-    int decimals; /* there; 0 gives a real number 7 significant digits */
+    bool untabled; /* no column of the result table, although it would fit */
+    bool shown;    /* a column of the table on the terminal */
+    int decimals;  /* there; 0 gives a real number 7 significant digits */
 } ss_array;
 
 /* A rectangular part of an array, whose items are counted in row-major order. */

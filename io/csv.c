@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,11 +101,22 @@ static ss_status read_line(ss_csv *csv, size_t room, size_t *size, ss_error *err
     return SS_OK;
 }
 
+/* Not a name such as #1, nor a spreadsheet's error such as #N/A or #DIV/0!. */
+static bool is_comment(const char *text)
+{
+    if (*text++ != '#')
+        return false;
+    const size_t word = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const bool is_error =
+        strncmp(text, "N/A", 3) == 0 || (word && text[word] && strchr("!?", text[word]));
+    return !is_error && !isdigit((unsigned char)*text);
+}
+
 /* Where a row's first line really starts. A comment's quotes need not pair. */
 static char *start_of_row(ss_csv *csv)
 {
     char *start = csv->line + (strncmp(csv->line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
-    csv->is_comment = start[strspn(start, " ")] == '#';
+    csv->is_comment = is_comment(start + strspn(start, " "));
     if (!csv->is_comment)
         return start;
     for (char *quote = start; (quote = strchr(quote, '"'));)

@@ -36,7 +36,6 @@ bool ss_hdf5_describe(hid_t file, const char *name, ss_hdf5_numbers *numbers)
     const hid_t space = H5Dget_space(array), type = H5Dget_type(array);
     const H5T_class_t kind = H5Tget_class(type);
     numbers->rank = H5Sget_simple_extent_dims(space, numbers->extents, NULL);
-    numbers->is_single = kind == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
     ss_hdf5_close(type);
     ss_hdf5_close(space);
     ss_hdf5_close(array);

@@ -12,7 +12,6 @@ ss_status ss_hdf5_open_input(const char *path, hid_t *file, ss_error *err);
 typedef struct {
     int rank;
     hsize_t extents[H5S_MAX_RANK];
-    bool is_single; /* in precision */
 } ss_hdf5_numbers;
 
 /* These return false if there is no such array, or if it cannot be read. */

@@ -76,7 +76,7 @@ SS_SPECIALISED ss_feed SS_OF_REAL(ss_mix)(const ss_feed *dipoles, int stride,
 /* From the basis of zenith angle and azimuth to that of the sky's east and north. */
 SS_SPECIALISED void SS_OF_REAL(ss_turn_to_sky)(ss_feed *feed, ss_wide_complex parallactic)
 {
-    const ss_real cosine = (ss_real)parallactic.re, sine = (ss_real)parallactic.im;
+    const ss_real cosine = parallactic.re, sine = parallactic.im;
     for (int i = 0; i < 2; i++) {
         const ss_real a = feed->parts[i], b = feed->parts[i + 2];
         feed->parts[i] = -a * sine - b * cosine;
@@ -107,5 +107,6 @@ SS_SPECIALISED uint64_t SS_OF_REAL(ss_peak_key)(ss_real power, int direction)
     const uint64_t mask = (UINT64_C(1) << ss_peak_index_bits(wide)) - 1;
     ss_real_bits bits;
     memcpy(&bits, &power, sizeof bits);
-    return ((uint64_t)bits << (wide ? 1 : 32) | mask) ^ (uint32_t)direction;
+    const uint64_t key = bits;
+    return (key << (wide ? 1 : 32) | mask) ^ (uint32_t)direction;
 }

@@ -75,7 +75,8 @@ typedef struct {
     double za_sizes[SS_MAX_DEGREE + 1], az_sizes[SS_MAX_DEGREE + 1];
 } ss_spline_demand;
 
-enum { SS_MAX_TABLE_BYTES = 24 << 20 }; /* which stay in a GPU's cache */
+/* These stay in a GPU's cache. The dipoles' table may be four times as large, if it must. */
+enum { SS_MAX_TABLE_BYTES = 24 << 20 };
 
 SS_BEGIN_C
 

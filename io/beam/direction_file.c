@@ -1,6 +1,7 @@
 #include "io/beam/direction_file.h"
 
 #include "core/beam/sights.h"
+#include "core/text.h"
 #include "io/csv.h"
 #include "io/hdf5_input.h"
 
@@ -20,10 +21,10 @@ struct ss_direction_file {
     bool in_degrees[ANGLES];
 
     hid_t hdf5; /* -1 for CSV */
-    bool is_single;
 
     ss_csv csv;
     int columns[ANGLES], header_fields;
+    uint64_t next;  /* the row that the reader stands before */
     ss_bytes marks; /* the ss_csv_place before every MARK_ROWS-th row */
 };
 
@@ -32,18 +33,22 @@ static const char *name_of(const ss_direction_file *f, int angle)
     return names[angle][f->in_degrees[angle]];
 }
 
-static ss_status to_radians(const ss_direction_file *f, int angle, double *value, ss_error *err)
+/* `last_digit` is what the value's last digit is worth, if it was text. Rounding to that, or to
+ * single precision, can put the horizon below itself. */
+static ss_status to_radians(const ss_direction_file *f, int angle, double last_digit, double *value,
+                            ss_error *err)
 {
-    const double given = *value;
+    static const char *const ranges[ANGLES][2] = {{"-4 pi to 4 pi", "-720 to 720"},
+                                                  {"0 to pi", "0 to 180"}};
+    const double given = *value, slack = 1e-4;
     *value = f->in_degrees[angle] ? ss_radians(given) : given;
-    if (angle == ZA && f->is_single && !f->in_degrees[ZA] && given == (float)(SS_PI / 2))
-        *value = SS_PI / 2; /* single precision rounds it to below the horizon */
-    if (angle == ZA ? *value >= 0 && *value <= (float)SS_PI : fabs(*value) <= 4 * (float)SS_PI)
+    if (angle == ZA && !f->in_degrees[ZA] && ss_is_below_horizon(given) &&
+        (given == (float)(SS_PI / 2) || given - SS_PI / 2 < fmin(last_digit, 1e-5)))
+        *value = SS_PI / 2;
+    if (angle == ZA ? *value >= 0 && *value <= SS_PI + slack : fabs(*value) <= 4 * SS_PI + slack)
         return SS_OK;
     return ss_refuse(err, "%s is %g, and must be from %s", name_of(f, angle), given,
-                     f->in_degrees[angle] ? angle == ZA ? "0 to 180" : "-720 to 720"
-                     : angle == ZA        ? "0 to pi"
-                                          : "-4 pi to 4 pi");
+                     ranges[angle][f->in_degrees[angle]]);
 }
 
 static ss_status refuse_names(const ss_direction_file *f, const char *kind, ss_error *err)
@@ -53,6 +58,29 @@ static ss_status refuse_names(const ss_direction_file *f, const char *kind, ss_e
 }
 
 /* ---- HDF5 ---- */
+
+static ss_status read_hdf5(const ss_direction_file *f, int angle, uint64_t first, int count,
+                           double *values, ss_error *err)
+{
+    if (!ss_hdf5_read_run(f->hdf5, name_of(f, angle), first, count, values))
+        return ss_fail(err, "%s: cannot read %s", f->path, name_of(f, angle));
+    for (int i = 0; i < count; i++)
+        if (to_radians(f, angle, 0, &values[i], err))
+            return ss_error_locate(err, "%s: direction %" PRIu64, f->path, first + i);
+    return SS_OK;
+}
+
+/* A wrong unit shows in the first and the last values. */
+static ss_status check_ends(const ss_direction_file *f, ss_error *err)
+{
+    double values[MARK_ROWS];
+    const int count = f->count < MARK_ROWS ? (int)f->count : MARK_ROWS;
+    for (int angle = 0; count && angle < ANGLES; angle++)
+        if (read_hdf5(f, angle, 0, count, values, err) ||
+            read_hdf5(f, angle, f->count - count, count, values, err))
+            return err->status;
+    return SS_OK;
+}
 
 static ss_status open_hdf5(ss_direction_file *f, ss_error *err)
 {
@@ -68,22 +96,10 @@ static ss_status open_hdf5(ss_direction_file *f, ss_error *err)
                              name_of(f, angle), arrays[angle].rank);
     }
     f->count = arrays[AZ].extents[0];
-    f->is_single = arrays[ZA].is_single;
     if (arrays[ZA].extents[0] != f->count)
         return ss_refuse(err, "%s: %s has %" PRIu64 " values, and %s has %" PRIu64, f->path,
                          name_of(f, AZ), f->count, name_of(f, ZA), (uint64_t)arrays[ZA].extents[0]);
-    return SS_OK;
-}
-
-static ss_status read_hdf5(const ss_direction_file *f, int angle, uint64_t first, int count,
-                           double *values, ss_error *err)
-{
-    if (!ss_hdf5_read_run(f->hdf5, name_of(f, angle), first, count, values))
-        return ss_fail(err, "%s: cannot read %s", f->path, name_of(f, angle));
-    for (int i = 0; i < count; i++)
-        if (to_radians(f, angle, &values[i], err))
-            return ss_error_locate(err, "%s: direction %" PRIu64, f->path, first + i);
-    return SS_OK;
+    return check_ends(f, err);
 }
 
 /* ---- CSV ---- */
@@ -128,33 +144,26 @@ static ss_status try_header(ss_direction_file *f, ss_error *err)
     return ss_csv_locate(&f->csv, err);
 }
 
-static ss_status find_header(ss_direction_file *f, ss_error *err)
+static double last_digit(const char *number)
 {
-    for (const char *separator = SS_CSV_SEPARATORS; *separator; separator++) {
-        if (ss_csv_seek(&f->csv, (ss_csv_place){0}, *separator, err))
-            return err->status;
-        for (int row = 0; row < MAX_PREAMBLE && (row == 0 || f->csv.count); row++) {
-            if (ss_csv_try_next(&f->csv, err) || try_header(f, err))
-                return err->status;
-            if (f->header_fields)
-                return SS_OK;
-        }
-    }
-    return refuse_names(f, "a header with columns", err);
+    const char *point = strpbrk(number, ".,");
+    return pow(10, point ? -(double)strspn(point + 1, "0123456789") : 0);
 }
 
 static ss_status convert_row(const ss_direction_file *f, double angles[ANGLES], ss_error *err)
 {
     const ss_csv *csv = &f->csv;
     if (csv->count > f->header_fields || (csv->separator == ' ' && csv->count != f->header_fields))
-        return ss_refuse(
-            err, "the row has %d fields, and the header has %d%s", csv->count, f->header_fields,
-            csv->separator == ',' ? "; with decimal commas, separate by semicolons" : "");
+        return ss_refuse(err, "the row has %d field%s, and the header has %d%s", csv->count,
+                         ss_plural(csv->count), f->header_fields,
+                         csv->separator == ',' ? "; with decimal commas, separate by semicolons"
+                                               : "");
     for (int angle = 0; angle < ANGLES; angle++) {
         const char *field = f->columns[angle] < csv->count ? csv->fields[f->columns[angle]] : "";
         if (!ss_csv_number(field, &angles[angle]))
             return ss_refuse(err, "%s is \"%.40s\", which is no number", name_of(f, angle), field);
-        if (to_radians(f, angle, &angles[angle], err))
+        if (to_radians(f, angle, angle == ZA && angles[ZA] > 1.57 ? last_digit(field) : 0,
+                       &angles[angle], err))
             return err->status;
     }
     return SS_OK;
@@ -168,6 +177,54 @@ static ss_status next_direction(ss_direction_file *f, double angles[ANGLES], ss_
             return err->status;
     while (f->csv.count && f->csv.is_comment);
     return f->csv.count && convert_row(f, angles, err) ? ss_csv_locate(&f->csv, err) : SS_OK;
+}
+
+/* After a header: whether a direction follows. NumPy writes its header as a comment, whose
+ * separator need not be the table's. If one follows, the reader stands before it. */
+static bool leads_to_data(ss_direction_file *f)
+{
+    const ss_csv_place place = f->csv.place;
+    const char own[] = {f->csv.separator, '\0'};
+    for (const char *separator = f->csv.is_comment ? SS_CSV_SEPARATORS : own; *separator;
+         separator++) {
+        double angles[ANGLES];
+        ss_error ignored;
+        if (ss_csv_seek(&f->csv, place, *separator, &ignored) == SS_OK &&
+            next_direction(f, angles, &ignored) == SS_OK)
+            return ss_csv_seek(&f->csv, place, *separator, &ignored) == SS_OK;
+    }
+    return false;
+}
+
+/* Sets header_fields if it finds one. A row that is no comment is taken whatever follows. */
+static ss_status find_header_by(ss_direction_file *f, char separator, bool any_comment,
+                                ss_error *err)
+{
+    ss_csv_place place = {0};
+    for (int row = 0; row < MAX_PREAMBLE; row++) {
+        if (ss_csv_seek(&f->csv, place, separator, err) || ss_csv_try_next(&f->csv, err) ||
+            try_header(f, err))
+            return err->status;
+        place = f->csv.place;
+        if (f->csv.count == 0 ||
+            (f->header_fields && (any_comment || !f->csv.is_comment || leads_to_data(f))))
+            return SS_OK;
+    }
+    f->header_fields = 0;
+    return SS_OK;
+}
+
+/* The second round takes a comment that bad data follows, so that the message is about that. */
+static ss_status find_header(ss_direction_file *f, ss_error *err)
+{
+    for (int round = 0; round < 2; round++)
+        for (const char *separator = SS_CSV_SEPARATORS; *separator; separator++) {
+            if (find_header_by(f, *separator, round == 1, err))
+                return err->status;
+            if (f->header_fields)
+                return SS_OK;
+        }
+    return refuse_names(f, "a header with columns", err);
 }
 
 static ss_status open_csv(ss_direction_file *f, ss_error *err)
@@ -192,9 +249,11 @@ static ss_status read_csv(ss_direction_file *f, uint64_t first, int count, doubl
                           ss_error *err)
 {
     const ss_csv_place mark = ((const ss_csv_place *)f->marks.data)[first / MARK_ROWS];
-    if (ss_csv_seek(&f->csv, mark, f->csv.separator, err))
+    const bool carries_on = first > 0 && first == f->next;
+    f->next = first + count;
+    if (!carries_on && ss_csv_seek(&f->csv, mark, f->csv.separator, err))
         return err->status;
-    for (int i = -(int)(first % MARK_ROWS); i < count; i++) {
+    for (int i = carries_on ? 0 : -(int)(first % MARK_ROWS); i < count; i++) {
         double angles[ANGLES] = {0};
         if (next_direction(f, angles, err))
             return err->status;

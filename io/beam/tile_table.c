@@ -9,23 +9,35 @@
 
 enum { MAX_PREAMBLE = 100 }; /* rows */
 
+/* What programs write in the place of a number. */
+static bool is_missing(const char *field)
+{
+    static const char *const words[] = {"nan", "-nan", "inf", "-inf", "na", "n/a", "null", "--"};
+    bool missing = *field == '#';
+    for (size_t i = 0; i < SS_COUNT(words); i++)
+        missing = missing || strcasecmp(field, words[i]) == 0;
+    return missing;
+}
+
 /* Numbers alone; or more of them than a title has, or a header such as "Dipole 1 Dipole 2". */
 static bool holds_data(const ss_csv *csv)
 {
     int numbers = 0;
     double number;
     for (int i = 0; i < csv->count; i++)
-        numbers += ss_csv_number(csv->fields[i], &number);
+        numbers += ss_csv_number(csv->fields[i], &number) || is_missing(csv->fields[i]);
     return numbers == csv->count || (numbers >= SS_DIPOLES / 2 && 2 * numbers > csv->count);
 }
 
-/* From this field on they count up from 0 or 1, as the names of columns do. */
+/* From this field on they count up from 0 or 1, as the names of columns do; perhaps for each feed.
+ */
 static bool counts_up(const ss_csv *csv, int first)
 {
     double start, number;
     bool counts = csv->count > first + 1 && ss_csv_number(csv->fields[first], &start) && start <= 1;
-    for (int i = first; counts && i < csv->count; i++)
-        counts = ss_csv_number(csv->fields[i], &number) && number == start + (i - first);
+    for (int i = 0; counts && first + i < csv->count; i++)
+        counts = ss_csv_number(csv->fields[first + i], &number) &&
+                 (number == start + i || number == start + i % SS_DIPOLES);
     return counts;
 }
 
@@ -34,7 +46,7 @@ typedef struct {
     char separator;
     ss_csv_place start;
     bool found;
-    bool headed; /* the row before it has as many fields */
+    bool headed; /* the row before them names each column */
     bool named;  /* the first column holds names or numbers of tiles */
 } layout;
 
@@ -47,8 +59,8 @@ static bool names_tiles(const char *heading)
 
 static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
 {
-    int heading_count = 0;
-    bool heading_names = false;
+    int headings = 0;
+    bool first_is_for_tiles = false;
     if (ss_csv_seek(csv, l->start, l->separator, err))
         return err->status;
     for (int row = 0; row < MAX_PREAMBLE; row++) {
@@ -59,16 +71,16 @@ static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
             break;
         double number;
         const bool has_name = !ss_csv_number(csv->fields[0], &number);
-        const bool is_header = has_name && names_tiles(csv->fields[0]) && counts_up(csv, 1) &&
-                               !strpbrk(csv->fields[0], "0123456789");
-        if (!csv->is_comment && !is_header && holds_data(csv)) {
+        const bool numbers_columns = !strpbrk(csv->fields[0], "0123456789") && counts_up(csv, 1);
+        if (!csv->is_comment && !numbers_columns && holds_data(csv)) {
             l->found = true;
-            l->headed = heading_count == csv->count;
-            l->named = csv->count % SS_DIPOLES == 1 && (has_name || (l->headed && heading_names));
+            l->headed = headings == csv->count;
+            l->named =
+                csv->count % SS_DIPOLES == 1 && (has_name || (l->headed && first_is_for_tiles));
             return SS_OK;
         }
-        heading_count = csv->count;
-        heading_names = names_tiles(csv->fields[0]);
+        headings = csv->count > 2 && strcmp(csv->fields[1], csv->fields[2]) != 0 ? csv->count : 0;
+        first_is_for_tiles = numbers_columns || names_tiles(csv->fields[0]);
     }
     return SS_OK;
 }
@@ -94,8 +106,11 @@ static ss_status add_row(ss_tile_table *table, const ss_csv *csv, const layout *
 {
     const size_t width = csv->count - l->named, before = table->numbers.size / sizeof(double);
     if (before == 0 && width != SS_DIPOLES && !(by_feed && width == SS_FEEDS * SS_DIPOLES))
-        return ss_refuse(err, "the row has %zu value%s, and %s takes 16%s for each tile", width,
-                         ss_plural(width), param->name, by_feed ? " or 32" : "");
+        return ss_refuse(err, "the row has %zu value%s, and %s takes 16%s for each tile%s", width,
+                         ss_plural(width), param->name, by_feed ? " or 32" : "",
+                         width > 1 && width % SS_DIPOLES == 1
+                             ? "; head a column of their numbers \"tile\""
+                             : "");
     if (before && width != table->width)
         return ss_refuse(err, "the row has %zu value%s, and the first has %zu", width,
                          ss_plural(width), table->width);
@@ -123,7 +138,7 @@ static ss_status read_rows(ss_tile_table *table, ss_csv *csv, const ss_param *pa
     layout l;
     if (find_layout(csv, &l, err) || ss_csv_next(csv, err))
         return err->status;
-    const bool doubtful = !l.headed && !l.named && counts_up(csv, 0);
+    const bool doubtful = !l.headed && counts_up(csv, l.named);
     while (csv->count) {
         if (!csv->is_comment && doubtful && table->numbers.size)
             return ss_refuse(err,

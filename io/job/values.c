@@ -195,7 +195,7 @@ static ss_status convert_rows(const ss_converter *c, const ss_param *param,
             return c->err->status;
         memcpy(items + i * width, value->list.items, width * sizeof *items);
     }
-    *value = (ss_value){.present = true, .rows = {{items, rows * width}, width}};
+    *value = (ss_value){.present = true, .rows = {{items, rows * width}, width, NULL}};
     return items ? SS_OK : c->err->status;
 }
 

@@ -25,6 +25,9 @@ def saved(sigsweep, text, name="t.csv"):
         'az_deg,za_deg,note\n"10,5",20\n# a "remark\n-200,"45,25",faint\n',
         "# made by NumPy\n# az_deg za_deg\n1.05e+01  2.0e+01\n  -200\t45.25 \n",
         "az_deg\tza_deg\tsource name\n10.5\t20\tCen A\n-200\t45.25\t\n",
+        "# az_deg za_deg\n10.5,20\n-200,45.25\n",
+        "# az_deg, za_deg\n10.5 20\n-200 45.25\n",
+        "# za_deg and az_deg\nname az_deg za_deg\n#1 10.5 20\n#2 -200 45.25\n",
         "| az_deg | za_deg |\n| 10.5 | 20 |\n| -200 | 45.25 |\n",
         f",az_rad,za_deg\n0,{np.radians(10.5):.17g},20\n1,{np.radians(-200):.17g},45.25\n",
         "name,az_deg,za_deg\nCentaure \xe9toil\xe9,10.5,20\nb,-200,45.25\n".encode("latin-1"),
@@ -44,6 +47,8 @@ def test_direction_tables_give_the_directions_of_a_list(sigsweep, text):
         ("az_deg,za_deg\n\n", ["0 directions"]),
         ("az_deg,za_deg\n1,2\n10,5,20,5\n", ["t.csv:3", "4 fields", "decimal commas"]),
         ("az_deg,za_deg\r\n1,2\r\n\r\n3,\r\n", ["t.csv:4", "za_deg", "no number"]),
+        ("az_deg,za_deg\n1,2\n#N/A,#N/A\n", ["t.csv:3", "#N/A"]),
+        ("# az_deg,za_deg\n#DIV/0!,2\n", ["t.csv:2", "#DIV/0!"]),
         ("az_deg,za_deg\n1,nan\n", ["t.csv:2", '"nan"']),
         ("az_deg;za_deg\n1.000,5;2\n", ["t.csv:2", "1.000,5"]),
         ("az_rad,za_rad\n1,45\n", ["t.csv:2", "za_rad is 45", "0 to pi"]),
@@ -71,14 +76,21 @@ def test_long_files_are_read_block_by_block(sigsweep):
         assert_identical(sigsweep.beam(**MODEL, directions={"file": name}, batch=3000), listed)
 
 
-def test_the_horizon_survives_single_precision_and_a_nan_stops_the_run(sigsweep):
+def test_the_horizon_survives_rounding(sigsweep):
     with h5py.File(sigsweep.folder / "t.h5", "w") as file:
         file["az_rad"], file["za_rad"] = [0, 1], np.array([np.pi / 2, 1.571], "f4")
     assert sigsweep.beam(**MODEL, directions={"file": "t.h5"})["below_horizon"] == 1
-    with h5py.File(sigsweep.folder / "t.h5", "r+") as file:
-        file["za_rad"][1] = np.nan
-    done = sigsweep.attempt({"beam": {**MODEL, "directions": {"file": "t.h5"}}}, "--overwrite")
-    assert (done.returncode, "direction 1: za_rad is nan" in done.stderr) == (1, True), done.stderr
+    angles = ["1.5708", "1.5707964", "1.57079633", "1.5707963267949", "1.5708000", "1.571", "3.141593"]
+    name = saved(sigsweep, "az_rad,za_rad\n" + "".join(f"0,{za}\n" for za in angles))
+    assert (sigsweep.beam(**MODEL, directions={"file": name})["za_rad"] == np.pi / 2).tolist() == [1, 1, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("at", "value", "code"), [(3, 45, 2), (9999, np.nan, 2), (5000, np.nan, 1)])
+def test_a_wrong_direction_in_hdf5_is_named_as_soon_as_it_shows(sigsweep, at, value, code):
+    with h5py.File(sigsweep.folder / "t.h5", "w") as file:
+        file["az_rad"], file["za_rad"] = np.zeros(10_000), np.where(np.arange(10_000) == at, value, 0.1)
+    done = sigsweep.attempt({"beam": {**MODEL, "directions": {"file": "t.h5"}}})
+    assert (done.returncode, f"direction {at}: za_rad is {value}" in done.stderr) == (code, True), done.stderr
 
 
 def table(rows, separator=",", end="\n", label=None, form="{:g}"):
@@ -101,6 +113,7 @@ def header(rows, form="d{}", separator=",", start=0):
         lambda rows: "Tile," + header(rows) + table(rows, label="Tile{:03}"),
         lambda rows: table(rows, label="LBA{}"),
         lambda rows: "," + header(rows, "{}") + table(rows, label="{}"),
+        lambda rows: "gridpoint," + table([np.arange(len(rows[0])) % 16]) + table(rows, label="{}"),
         lambda rows: "tile_id," + header(rows, "{}", start=1) + table(rows, label="1{}"),
     ],
 )
@@ -121,6 +134,8 @@ def test_tile_tables_give_the_tiles_of_lists(sigsweep, save):
         (table([[0] * 16, [0] * 15]), ["t.csv:2", "15 values"]),
         (table(DELAYS, label="{}"), ["t.csv:1", "17 values"]),
         (header(DELAYS, "{}") + table(DELAYS), ["counts up", "header"]),
+        (table([[np.nan] * 16, [0] * 16]), ["t.csv:1", '"nan"']),
+        ("X," * 15 + "X\n" + header(DELAYS, "{}") + table(DELAYS), ["counts up"]),
         (table([[1]] * 16), ["t.csv:1", "1 value"]),
         ("nothing\n", ["no row of 16"]),
     ],

@@ -160,7 +160,8 @@ TEST(a_pass_is_its_formula)
             .input = {.first = first - 20, .count = count + 20, .peak = 8e4f},
             .filter = {cases[i].tx, length, length == 1 ? 1 : (length + 15) / 16 * 16,
                        cases[i].terms, shift, cases[i].reach, first >> shift,
-                       (int)(((first + count - 1) >> shift) - (first >> shift) + 1), cases[i].rx},
+                       (int)(((first + count - 1) >> shift) - (first >> shift) + 1), cases[i].rx,
+                       NULL},
             .impairments = {.seed = 5, .offset = UINT64_MAX / 7, .noise = 300, .jitter = 0.1f},
             .summed_first = (int)i % 3,
             .summed_end = count - (int)i % 2};

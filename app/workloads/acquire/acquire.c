@@ -246,6 +246,7 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
         return err->status;
     for (size_t i = 0; i < prns.count; i++)
         report_peak(s, &peaks[i], i, out);
+    *(double *)out[SS_ACQUIRE_SAMPLE_RATE] = ss_grid_rate_hz(&s->view.grid);
     report_axes(s, out[SS_ACQUIRE_CAF_DOPPLER], out[SS_ACQUIRE_CAF_DELAY]);
     return SS_OK;
 }

@@ -161,4 +161,9 @@ const ss_array ss_acquire_arrays[] = {
                         .axes = {SS_AXIS_PRN, SS_AXIS_DOPPLER, SS_AXIS_DELAY},
                         POWER,
                         .long_name = "cross-ambiguity function (with store_caf)"},
+    [SS_ACQUIRE_SAMPLE_RATE] = {.name = "sample_rate_hz",
+                                .type = SS_F64,
+                                .units = "Hz",
+                                .long_name = "sample rate of the search, after any resampling",
+                                .untabled = true},
     {0}};

@@ -43,7 +43,8 @@ enum {
     SS_ACQUIRE_PEAK_BY_DOPPLER,
     SS_ACQUIRE_CAF_DOPPLER,
     SS_ACQUIRE_CAF_DELAY,
-    SS_ACQUIRE_CAF
+    SS_ACQUIRE_CAF,
+    SS_ACQUIRE_SAMPLE_RATE
 };
 
 extern const ss_param ss_acquire_param_table[];

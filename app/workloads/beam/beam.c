@@ -107,12 +107,12 @@ static const ss_beam_peak *highest_peak(const beam *b, const void *partials, siz
     return best;
 }
 
-/* Into three arrays in a row: of power, azimuth and zenith angle. */
+/* Into three arrays in a row: of power, azimuth and zenith angle. Nothing has no direction. */
 static void put_peak(const ss_beam_peak *peak, void *const *arrays, size_t item)
 {
     ((double *)arrays[0])[item] = peak->power / SS_FEEDS;
-    ((double *)arrays[1])[item] = peak->sight.az / SS_PI * 180;
-    ((double *)arrays[2])[item] = peak->sight.za / SS_PI * 180;
+    ((double *)arrays[1])[item] = peak->power > 0 ? peak->sight.az / SS_PI * 180 : NAN;
+    ((double *)arrays[2])[item] = peak->power > 0 ? peak->sight.za / SS_PI * 180 : NAN;
 }
 
 static ss_status finish(void *state, ss_device *device, const void *partials, void *const *out,

@@ -207,18 +207,27 @@ static int run_length(const ss_former *f, const ss_patterns *patterns)
                : WITHOUT_BUFFERS;
 }
 
+/* The outputs of the last run. */
+static ss_status store_run(const ss_former *f, int tiles, const block *b, ss_error *err)
+{
+    const uint64_t feeds = (uint64_t)SS_FEEDS * tiles * f->directions.run.count;
+    if (params_of(f)->store &&
+        b->sink->write(b->sink, SS_BEAM_JONES, f->jones.data, 2 * feeds, err))
+        return err->status;
+    return params_of(f)->store_power
+               ? b->sink->write(b->sink, SS_BEAM_POWER, f->power.data, feeds, err)
+               : SS_OK;
+}
+
 static ss_status run_group(ss_former *f, const group *g, const block *b, ss_error *err)
 {
     const uint64_t length = run_length(f, g->patterns);
     for (uint64_t done = 0; done < b->count; done += length) {
-        const int count = (int)ss_min(length, b->count - done);
-        const uint64_t feeds = (uint64_t)SS_FEEDS * g->count * count;
         ss_collection c = {0};
-        ss_beam_directions_seek(&f->directions, b->first + done, count);
+        ss_beam_directions_seek(&f->directions, b->first + done,
+                                (int)ss_min(length, b->count - done));
         if (start_collection(f, g, &c, err) || compute(f, g, &c, err) ||
-            raise_peaks(f, g, done == 0, b->partial->peaks, err) ||
-            (c.jones && b->sink->write(b->sink, SS_BEAM_JONES, c.jones, 2 * feeds, err)) ||
-            (c.power && b->sink->write(b->sink, SS_BEAM_POWER, c.power, feeds, err)))
+            raise_peaks(f, g, done == 0, b->partial->peaks, err) || store_run(f, g->count, b, err))
             return err->status;
     }
     return SS_OK;
@@ -226,13 +235,15 @@ static ss_status run_group(ss_former *f, const group *g, const block *b, ss_erro
 
 static ss_status run_by_kinds(ss_former *f, const block *b, ss_error *err)
 {
-    for (int tile = 0; tile < f->tiles.count; tile++) {
+    for (int tile = 0, last = -1; tile < f->tiles.count; tile++) {
         const int kind = kind_of(f, tile);
         const group g = {&f->sets[kind].patterns, tile, 1, false};
-        if (tile > f->first_of[kind] && !stores(f))
-            b->partial->peaks[tile] = b->partial->peaks[f->first_of[kind]];
-        else if (run_group(f, &g, b, err))
+        const bool is_at_hand = kind == last && b->count <= (uint64_t)run_length(f, g.patterns);
+        const bool repeats = tile > f->first_of[kind] && (!stores(f) || is_at_hand);
+        b->partial->peaks[tile] = b->partial->peaks[f->first_of[kind]];
+        if (repeats ? store_run(f, 1, b, err) : run_group(f, &g, b, err))
             return err->status;
+        last = kind;
     }
     return SS_OK;
 }

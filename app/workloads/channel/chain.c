@@ -117,11 +117,11 @@ typedef ss_status visitor(ss_chain *c, const ss_span *span, ss_sink *sink, ss_er
 
 /* Visits the windows of a span's realizations and antennas. A sink takes them in row-major order,
  * so there they must come antenna by antenna. */
-static ss_status each_window(ss_chain *c, ss_span span, visitor *visit, ss_sink *sink,
+static ss_status each_window(ss_chain *c, ss_span span, visitor *visit, bool stored, ss_sink *sink,
                              ss_error *err)
 {
     const int antennas = span.antennas, window = c->pieces.window;
-    if (sink && window < c->spec->length)
+    if (stored && window < c->spec->length)
         span.antennas = 1;
     for (; span.first_antenna < antennas; span.first_antenna += span.antennas)
         for (span.first = 0; span.first < c->spec->length; span.first += window) {
@@ -135,10 +135,11 @@ static ss_status each_window(ss_chain *c, ss_span span, visitor *visit, ss_sink 
 static ss_status make_samples(ss_chain *c, const ss_span *span, ss_sink *sink, ss_error *err)
 {
     ss_pass pass = {.span = *span, .summed_end = c->spec->params->measure_ber ? 0 : span->count};
-    if (run_pass(c, &pass, sink != NULL, err))
+    if (run_pass(c, &pass, c->spec->params->store, err))
         return err->status;
-    return sink ? sink->write(sink, SS_CHANNEL_SAMPLES, pass.samples, 2 * ss_span_items(span), err)
-                : SS_OK;
+    return pass.samples
+               ? sink->write(sink, SS_CHANNEL_SAMPLES, pass.samples, 2 * ss_span_items(span), err)
+               : SS_OK;
 }
 
 static ss_status store_transmitted(ss_chain *c, const ss_span *span, ss_sink *sink, ss_error *err)
@@ -182,8 +183,8 @@ static ss_status run_piece(ss_chain *c, uint64_t first, int realizations, ss_cha
     sent.antennas = (int)p->tx_antennas;
     if ((p->measure_ber && count_errors(c, received, sums, err)) ||
         ((p->store || !p->measure_ber) &&
-         each_window(c, received, make_samples, p->store ? sink : NULL, err)) ||
-        (p->store_transmitted && each_window(c, sent, store_transmitted, sink, err)))
+         each_window(c, received, make_samples, p->store, sink, err)) ||
+        (p->store_transmitted && each_window(c, sent, store_transmitted, true, sink, err)))
         return err->status;
     return p->store_gains ? store_gains(c, &received, sink, err) : SS_OK;
 }
