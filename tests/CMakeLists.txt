@@ -63,4 +63,13 @@ foreach(suite IN LISTS suites)
                         --program=$<TARGET_FILE:sigsweep> --device=${device})
     endforeach()
 endforeach()
+
+set(SIGSWEEP_ANALYSIS_PYTHON "" CACHE FILEPATH "A Python that has analysis[test] installed")
+if(SIGSWEEP_ANALYSIS_PYTHON)
+    add_device_test(analysis cpu ${SIGSWEEP_ANALYSIS_PYTHON} -B -m pytest
+                    ${PROJECT_SOURCE_DIR}/analysis/tests --program=$<TARGET_FILE:sigsweep>)
+else()
+    add_device_test(analysis cpu sh -c "echo skipped: tests/run.sh installs it && exit 77")
+endif()
+
 add_subdirectory(fuzz)

@@ -6,11 +6,18 @@ cd "$(dirname "$0")/.."
 build=${BUILD:-build}
 
 jobs/install-packages.sh hdf5-tools libcmocka-dev openssh-client python3-h5netcdf python3-h5py \
-    python3-numpy python3-pytest python3-scipy python3-xarray
+    python3-numpy python3-pytest python3-scipy python3-venv python3-xarray
 
 python=python3
 command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has those packages
-cmake -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
+# The Python package is tested as users install it. ANALYSIS=none leaves that out.
+analysis=
+if [[ ${ANALYSIS:-} != none ]]; then
+    analysis=$(realpath -m "$build/venv")/bin/python
+    [[ -x $analysis ]] || "$python" -m venv "$build/venv"
+    "$analysis" -m pip install --quiet --editable './analysis[test]'
+fi
+cmake -DSIGSWEEP_ANALYSIS_PYTHON="$analysis" -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
 cmake --build "$build" --parallel "$(nproc)"
 # Two tests share the cores, so waiting threads must not spin.
 OMP_WAIT_POLICY=passive ctest --test-dir "$build" --output-on-failure --parallel 2

@@ -1,0 +1,124 @@
+"""The standard figures of each workload, for the report and the `plot` command."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from . import plot
+from .job import sweep_dims, swept
+from .points import describe, one_point
+from .result import ResultError
+from .workloads import WORKLOADS
+
+
+@dataclass(frozen=True)
+class Drawing:
+    name: str
+    caption: str
+    figure: Figure
+
+
+def _example(results: xr.Dataset) -> xr.Dataset:
+    """The first point that is finished; of an acquisition, the first with the most satellites."""
+    merit = results["satellites"].fillna(-1) if "satellites" in results else results["finished"]
+    index = np.unravel_index(merit.values.argmax(), merit.shape)
+    return one_point(results.isel(dict(zip(sweep_dims(results), index, strict=True))))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    caption: str
+    draw: Callable[[xr.Dataset, Figure], object]
+    whole_sweep: bool = False  # otherwise it shows one point
+
+    def make(self, results: xr.Dataset) -> Drawing:
+        shown = results if self.whole_sweep else _example(results)
+        figure = Figure(figsize=(6.4, 4.4), layout="constrained")
+        self.draw(shown, figure)
+        where = describe(shown, [name for name in swept(shown) if shown[name].ndim == 0])
+        return Drawing(self.name, self.caption + (f" At {where}." if where else ""), figure)
+
+
+def _single(function: Callable[..., object], caption: str, whole_sweep: bool = False) -> Recipe:
+    return Recipe(function.__name__, caption, lambda shown, figure: function(shown, ax=figure.subplots()), whole_sweep)
+
+
+def _jones_maps(point: xr.Dataset, figure: Figure) -> None:
+    for feed, row in enumerate(figure.subplots(2, 2, sharex=True, sharey=True)):
+        for basis, ax in enumerate(row):
+            plot.jones_map(point, feed, basis, ax=ax).label_outer()
+
+
+def _summary(results: xr.Dataset, name: str) -> Recipe:
+    caption = f"{name} over the sweep: {results[name].attrs['long_name']}."
+    return Recipe("summary", caption, lambda shown, figure: plot.summary(shown, name, ax=figure.subplots()), True)
+
+
+RECIPES = {
+    "acquire": [
+        _single(
+            plot.satellites, "The C/N0 of each PRN's highest peak. Without a detection, that peak is not a satellite."
+        ),
+        _single(plot.doppler_track, "The Doppler of each satellite through the recording.", whole_sweep=True),
+        _single(plot.doppler_cut, "The strongest PRN's peak in Doppler."),
+        _single(plot.delay_cut, "The strongest PRN's peak in delay."),
+        _single(plot.caf, "The cross-ambiguity function around the strongest PRN's peak."),
+    ],
+    "beam": [
+        _single(plot.power_map, "The mean power of the two feeds, with the zenith at the centre."),
+        Recipe("jones_map", "The sizes of the four Jones elements.", _jones_maps),
+        _single(plot.beam_cut, "Each feed's power along the vertical circle through the peak."),
+        _single(plot.tile_peaks, "Each tile's peak power among the job's directions."),
+    ],
+    "channel": [
+        _single(
+            plot.error_rates, "Bit error rates with their 95% intervals; lines are theory, where it applies.", True
+        ),
+        _single(plot.constellation, "Received symbols of the first realization."),
+        _single(plot.spectrum, "The received spectrum, averaged over the first realizations."),
+        _single(plot.delay_profile, "The paths' mean powers, from the stored gains."),
+    ],
+    "fgn": [
+        _single(plot.paths, "The first paths."),
+        _single(plot.autocovariance, "The autocovariance of the increments, beside theory.", whole_sweep=True),
+    ],
+    "sobol": [
+        _single(plot.projection, "The first points in their first dimensions."),
+        _single(
+            plot.convergence, "The error of the first dimension's mean, from its spread over the replicates.", True
+        ),
+    ],
+}
+
+
+def recipes(results: xr.Dataset) -> list[Recipe]:
+    workload = results.attrs["workload"]
+    headline = _summary(results, "evm" if "evm" in results else WORKLOADS[workload].headline)
+    return RECIPES[workload] + ([headline] if sweep_dims(results) else [])
+
+
+def drawings(results: xr.Dataset) -> Iterator[Drawing]:
+    """Those that the result has the data for."""
+    for recipe in recipes(results):
+        try:
+            yield recipe.make(results)
+        except plot.NothingToPlotError:
+            continue
+
+
+def drawing(results: xr.Dataset, name: str | None) -> Drawing:
+    """By its name; or the first."""
+    named = {recipe.name: recipe for recipe in recipes(results)}
+    if name is None:
+        for first in drawings(results):
+            return first
+        raise ResultError("this result holds nothing to plot")
+    if name in named:
+        return named[name].make(results)
+    if name in results.data_vars:
+        return _summary(results, name).make(results)
+    raise ResultError(f"there is no plot {name!r}; take one of {', '.join(named)}, or a summary's name")

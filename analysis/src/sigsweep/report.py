@@ -1,0 +1,92 @@
+"""One self-contained HTML page about a result."""
+
+import base64
+import io
+from html import escape
+from importlib import resources
+from string import Template
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .dataset import as_dataset
+from .figures import Drawing, drawings
+from .job import swept
+from .study import Study
+from .tables import first_rows, rows_per_point
+
+MAX_ROWS = 500
+
+
+def _facts(study: Study, results: xr.Dataset) -> str:
+    attrs = results.attrs
+    facts = {
+        "Workload": attrs["workload"],
+        "Points": f"{len(study.finished):,}" + (f", over {', '.join(swept(results))}" if swept(results) else ""),
+        "Computed on": attrs["device"],
+        "Time": f"{attrs['seconds']:,.3g} s" if attrs["seconds"] < 100 else f"{attrs['seconds']:,.0f} s",
+        "sigsweep": attrs["sigsweep_version"],
+    }
+    return "".join(f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in facts.items())
+
+
+def progress(results: xr.Dataset) -> str:
+    """A sentence on a result that is not finished; otherwise nothing."""
+    finished, attrs = results["finished"], results.attrs
+    if finished.all():
+        return ""
+    return (
+        f"This result is not finished: {int(finished.sum()):,} of {finished.size:,} points and "
+        f"{attrs['units_done']:,} of {attrs['units_in_all']:,} units are done. Run the job again to carry on."
+    )
+
+
+def _figure(drawing: Drawing) -> str:
+    image = io.BytesIO()
+    drawing.figure.savefig(image, format="png", dpi=160)
+    source, caption = base64.b64encode(image.getvalue()).decode(), escape(drawing.caption)
+    return (
+        f'<figure id="{drawing.name}"><img alt="{caption}" src="data:image/png;base64,{source}">'
+        f"<figcaption>{caption}</figcaption></figure>\n"
+    )
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return "\N{EN DASH}"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return f"{value:.7g}" if isinstance(value, float) else escape(str(value))
+
+
+def _table(study: Study) -> str:
+    points = min(len(study.finished), max(1, MAX_ROWS // rows_per_point(study)))
+    table = first_rows(study, points)
+    head = "".join(f"<th>{escape(name)}</th>" for name in table.columns)
+    rows = "".join(
+        "<tr>" + "".join(f"<td>{_cell(value)}</td>" for value in row) + "</tr>\n"
+        for row in table.itertuples(index=False)
+    )
+    rest = (
+        f"<p>These are the first {points:,} points; <code>python -m sigsweep export</code> writes them all as CSV.</p>"
+    )
+    return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}</tbody></table></div>' + (
+        rest if points < len(study.finished) else ""
+    )
+
+
+def page(study: Study) -> str:
+    results, others = as_dataset(study), len(study.results) - 1
+    warning = progress(results)
+    figures = "".join(map(_figure, drawings(results)))
+    return Template(resources.files(__package__).joinpath("report.html").read_text("utf-8")).substitute(
+        title=escape(study.first.path.name + (f" and {others} more" if others else "")),
+        warning=f'<p class="warning">{warning}</p>' if warning else "",
+        facts=_facts(study, results),
+        figures=figures or "<p>This result holds nothing to plot.</p>",
+        table=_table(study),
+        job_heading="The first file's job" if others else "The job",
+        job=escape(results.attrs["job"]),
+    )

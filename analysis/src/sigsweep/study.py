@@ -1,0 +1,113 @@
+"""The points of one result file, or of several, as one sweep."""
+
+import glob
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import job
+from .result import Index, PathLike, Result, ResultError
+
+Paths = PathLike | Iterable[PathLike]
+
+
+def expand(paths: Paths) -> list[PathLike]:
+    """A string that names no file is a pattern."""
+    if not isinstance(paths, str):
+        return list(paths) if isinstance(paths, Iterable) else [paths]
+    found: list[PathLike] = [*(glob.glob(glob.escape(paths)) or sorted(glob.glob(paths)))]  # noqa: PTH207
+    return found or [paths]
+
+
+class Study:
+    def __init__(self, paths: Iterable[PathLike]) -> None:
+        self.results = [Result(path) for path in paths]
+        if not self.results:
+            raise ResultError("no file was given")
+        self.first = self.results[0]
+        for other in self.results[1:]:
+            _check_alike(self.first, other)
+        self.starts = np.cumsum([0, *(len(result.finished) for result in self.results)])
+        self.finished = np.concatenate([result.finished for result in self.results])
+        self.parameters = self._parameters()
+
+    def close(self) -> None:
+        for result in self.results:
+            result.close()
+
+    def _parameters(self) -> pd.DataFrame:
+        """A row for each point, and a column for what differs between files or is swept in one."""
+        fixed = [job.settings(result.attrs["job"]) for result in self.results]
+        names = dict.fromkeys(name for settings in fixed for name in settings)
+        differing = [name for name in names if any(each.get(name) != fixed[0].get(name) for each in fixed)]
+        names = dict.fromkeys([*differing, *(name for result in self.results for name in result.swept)])
+        frames = [
+            pd.DataFrame(
+                {name: result.swept[name][0] if name in result.swept else settings.get(name, np.nan) for name in names},
+                index=range(len(result.finished)),
+            )
+            for result, settings in zip(self.results, fixed, strict=True)
+        ]
+        return pd.concat(frames, ignore_index=True)
+
+    def parameter_attrs(self, name: str) -> dict[str, Any]:
+        return next((result.swept[name][1] for result in self.results if name in result.swept), {})
+
+    def files(self) -> NDArray[np.object_]:
+        """Of each point."""
+        return np.repeat(np.array([str(result.path) for result in self.results], object), np.diff(self.starts))
+
+    def length(self, axis: str) -> Index:
+        return np.concatenate([result.length(axis) for result in self.results])
+
+    def has_gaps(self, name: str) -> bool:
+        return not self.finished.all() or any(np.ptp(self.length(dim)) for dim in self.first.arrays[name].dims)
+
+    def dtype(self, name: str) -> np.dtype[Any]:
+        """As in xarray, integers become floats where some of them are missing."""
+        stored = np.result_type(*(result.arrays[name].dtype for result in self.results))
+        if self.has_gaps(name):
+            return np.result_type(stored, np.float32)
+        return np.dtype(bool) if stored == np.int8 else stored
+
+    def read(self, name: str, indices: list[Index], dtype: np.dtype[Any]) -> NDArray[Any]:
+        """The outer product of rising indices, of points and then along each axis. NaN where there is no data."""
+        points, *inner = indices
+        if len(self.results) == 1:
+            return _read_data(self.first, name, indices, dtype)
+        values = np.empty([len(index) for index in indices], dtype)
+        edges = np.searchsorted(points, self.starts)
+        for i in np.flatnonzero(np.diff(edges)):
+            result, rows = self.results[i], slice(edges[i], edges[i + 1])
+            own = [
+                index[index < result.length(dim).max()]
+                for dim, index in zip(result.arrays[name].dims, inner, strict=True)
+            ]
+            if any(len(some) < len(index) for some, index in zip(own, inner, strict=True)):
+                values[rows] = np.nan
+            if all(map(len, own)):
+                key = (rows, *(slice(len(some)) for some in own))
+                values[key] = _read_data(result, name, [points[rows] - self.starts[i], *own], dtype)
+        return values
+
+
+def _read_data(result: Result, name: str, indices: list[Index], dtype: np.dtype[Any]) -> NDArray[Any]:
+    values, valid = result.read(name, indices).astype(dtype, copy=False), result.is_data(name, indices)
+    if not valid.all():
+        np.copyto(values, complex(np.nan, np.nan) if dtype.kind == "c" else np.nan, where=~valid)
+    return values
+
+
+def _check_alike(first: Result, other: Result) -> None:
+    differences = {
+        "is of another workload": other.workload != first.workload,
+        "holds other arrays": other.arrays.keys() != first.arrays.keys(),
+        "searched other PRNs": [list(labels) for labels, _ in other.scales.values()]
+        != [list(labels) for labels, _ in first.scales.values()],
+    }
+    for difference, holds in differences.items():
+        if holds:
+            raise ResultError(f"{other.path} {difference} than {first.path}")

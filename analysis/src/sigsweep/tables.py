@@ -1,0 +1,44 @@
+"""The result table."""
+
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .study import Paths, Study, expand
+
+
+def table(paths: Paths) -> pd.DataFrame:
+    """What `sigsweep show --csv` prints: a row for each point, or for each point and PRN. Takes several files too."""
+    with closing(Study(expand(paths))) as study:
+        return first_rows(study, len(study.finished))
+
+
+def rows_per_point(study: Study) -> int:
+    return len(study.first.scales["prn"][0]) if "prn" in study.first.scales else 1
+
+
+def _column(study: Study, name: str, points: int) -> Any:
+    array = study.first.arrays[name]
+    indices = [np.arange(points), *(np.arange(rows_per_point(study)) for _ in array.dims)]
+    read = study.read(name, indices, np.dtype(float) if study.has_gaps(name) else study.dtype(name))
+    values: NDArray[Any] = np.repeat(read, 1 if array.dims else rows_per_point(study))
+    if array.dtype.kind == "f" or not study.has_gaps(name):
+        return values
+    return pd.array(values, dtype="boolean" if array.dtype == np.int8 else "Int64")
+
+
+def first_rows(study: Study, points: int) -> pd.DataFrame:
+    """Those of the first so many points."""
+    rows = np.repeat(np.arange(points), rows_per_point(study))
+    frame = study.parameters.iloc[rows].reset_index(drop=True)
+    if len(study.results) > 1:
+        frame.insert(0, "file", study.files()[rows])
+    if "prn" in study.first.scales:
+        frame["prn"] = np.tile(study.first.scales["prn"][0], points)
+    for name in study.first.workload.columns:
+        if name in study.first.arrays:
+            frame[name] = _column(study, name, points)
+    return frame

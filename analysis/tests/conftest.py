@@ -1,0 +1,42 @@
+"""Results come from the real program, on the CPU."""
+
+import sys
+from pathlib import Path
+
+import matplotlib as mpl
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "cli"))
+
+from driver import ROOT, Driver
+from gps import noise, satellite, save_sigmf
+from mwa import random_modes, save_coefficients
+
+mpl.use("agg")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--program", default="build/sigsweep", help="the sigsweep that makes the results")
+
+
+@pytest.fixture
+def program(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Driver(request.config.invocation_params.dir / request.config.getoption("--program"), "cpu", tmp_path)
+
+
+@pytest.fixture(scope="session")
+def examples(request, tmp_path_factory):
+    """A folder with the result of every job in config/."""
+    folder = tmp_path_factory.mktemp("examples")
+    driver = Driver(request.config.invocation_params.dir / request.config.getoption("--program"), "cpu", folder)
+    recording = save_sigmf(folder, satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100), rate_hz=2e6)
+    flags = {
+        "scan": ["--set", f"recording={recording}"],
+        "replay": ["--set", f"input={recording}", "--set", "length=9000"],
+        "fee": ["--set", "coefficients=" + save_coefficients(folder / "modes", {150_000_000: random_modes(5, 0.5)})],
+    }
+    for job in (ROOT / "config").glob("*.cfg"):
+        done = driver.call("run", job, "--device", "cpu", *flags.get(job.stem, []))
+        assert done.returncode == 0, done.stderr
+    return folder

@@ -1,0 +1,208 @@
+"""Datasets and tables, against the file as h5py reads it."""
+
+import io
+import pickle
+import signal
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from driver import ROOT, units_done, wait_until
+from numpy.testing import assert_array_equal
+from unfinished import undo_units
+
+import sigsweep
+from sigsweep.workloads import WORKLOADS
+
+EXAMPLES = sorted(path.stem for path in (ROOT / "config").glob("*.cfg"))
+FGN = {"length": 50, "paths": 7, "batch": 2}
+
+
+def test_a_grid_becomes_named_axes(program):
+    raw = program.run(
+        {"fgn": FGN, "sweep": {"hurst": [0.7, 0.3], "process": ["fgn", "fbm"], "seed": [9, 8, 2**63 - 1]}}
+    )
+    results = sigsweep.open("job.h5")
+    assert results.samples.dims == ("hurst", "process", "seed", "path", "step")
+    assert_array_equal(results.samples.sel(hurst=0.3, process="fgn", seed=8), raw["samples"][7])
+    assert_array_equal(results.variance.sel(seed=2**63 - 1), raw["variance"].reshape(2, 2, 3)[..., 2])
+    assert results.variance.attrs == {"long_name": "mean square of the increments"}
+    assert_array_equal(pickle.loads(pickle.dumps(results)).samples, raw["samples"].reshape(2, 2, 3, 7, 50))
+
+
+def test_any_selection_is_that_of_the_whole_array(program):
+    program.run({"fgn": {"length": 3000, "paths": 40}, "sweep": {"hurst": [0.2, 0.4, 0.6], "seed": [1, 2, 3, 4]}})
+    lazy, whole, rng = sigsweep.open("job.h5").samples, sigsweep.open("job.h5").samples.load(), np.random.default_rng(1)
+
+    def choices(size):
+        ends = rng.integers(-size, size, 2).tolist()
+        return [
+            ends[0],
+            slice(None),
+            slice(*ends),
+            slice(*ends, -3),
+            slice(None, None, 700),
+            rng.integers(-size, size, 5),
+        ]
+
+    for _ in range(150):
+        key = {dim: choices(size)[rng.integers(6)] for dim, size in whole.sizes.items()}
+        if whole.isel(key).size:
+            assert lazy.isel(key).identical(whole.isel(key)), key
+    assert lazy.isel(path=slice(0)).values.shape == (3, 4, 0, 3000)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        {"sweep": {"hurst": [0.2, 0.4], "seed": [5, 6]}, "sweep_mode": "zip"},
+        {"sweep": {"hurst": {"from": 0.1, "to": 0.9}, "seed": [5, 6]}, "sweep_mode": "sobol", "sweep_points": 4},
+        {"sweep": {"hurst": [0.2, 0.2], "seed": [5]}, "independent_points": True},
+    ],
+)
+def test_other_sweeps_lie_along_point(program, rest):
+    raw, results = program.run({"fgn": FGN, **rest}), sigsweep.open("job.h5")
+    assert results.samples.dims == ("point", "path", "step")
+    for name in ("hurst", "seed", "samples"):
+        assert_array_equal(results[name], raw[name])
+
+
+def test_padding_is_nan_and_whole_arrays_keep_their_type(program):
+    job = {"profile": "EPA", "store_gains": True, "store_transmitted": True}
+    raw = program.run({"channel": job, "sweep": {"length": [9, 5], "profile": ["EPA", "rayleigh"]}})
+    results = sigsweep.open("job.h5")
+    short = results.sel(length=5, profile="rayleigh")
+    assert (short.sample_count, short.path_count) == (5, 1)
+    assert_array_equal(short.samples[0, 0, :5], raw["samples"][3, 0, 0, :5])
+    for padding in (
+        short.samples[:, :, 5:],
+        short.transmitted[..., 5:],
+        short.gains[..., 1:, :],
+        short.path_delay_s[1:],
+    ):
+        assert padding.isnull().all()
+    assert (results.samples.dtype, results.gains.dtype, results.filter_delay.dtype) == ("f4", "c8", "i4")
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "missing"),
+    [
+        ({"fgn": FGN}, "samples", np.s_[2:4]),
+        ({"channel": {"length": 9, "realizations": 5, "batch": 2}}, "samples", np.s_[2:4]),
+        (
+            {
+                "beam": {
+                    "model": "rts",
+                    "frequencies_hz": [1e8, 2e8],
+                    "tiles": 2,
+                    "directions": {"sobol": 7},
+                    "batch": 4,
+                }
+            },
+            "jones",
+            np.s_[:, 0, 4:],
+        ),
+        (
+            {"beam": {"model": "rts", "frequencies_hz": [1e8, 2e8], "directions": {"sobol": 7}, "batch": 4}},
+            "az_rad",
+            np.s_[4:],
+        ),
+        ({"sobol": {"count": 10, "batch": 4, "distribution": "integers"}}, "samples", np.s_[..., 4:8]),
+        (
+            {
+                "acquire": {
+                    "simulate": {"sample_rate": 2e6},
+                    "prns": "1-2",
+                    "coherent_ms": 1,
+                    "noncoherent": 1,
+                    "batch": 50,
+                    "store_caf": True,
+                }
+            },
+            "caf",
+            np.s_[0, 50:],
+        ),
+    ],
+)
+def test_unfinished_units_and_points_are_nan(program, job, name, missing):
+    raw = program.run({**job, "sweep": {"seed": [1, 2]}})
+    undo_units("job.h5", [len(raw["progress/checksum"]) // 2 + 1])
+    results, wanted = sigsweep.open("job.h5"), raw[name].astype(np.result_type(raw[name], "f4"))
+    wanted[1][missing] = np.nan
+    assert_array_equal(results[name], wanted)
+    assert results.finished.values.tolist() == [True, False]
+    for summary in set(results.data_vars) - set(WORKLOADS[next(iter(job))].slabs):
+        assert_array_equal(results[summary][0], raw[summary][0])
+        assert results[summary][1].isnull().all()
+    table = sigsweep.table("job.h5").set_index("seed").drop(columns="prn", errors="ignore")
+    assert table.loc[2].isna().all(axis=None)
+
+
+def test_a_killed_job_shows_only_what_the_finished_one_will(program):
+    job = {"fgn": {"length": 4096, "paths": 2000, "batch": 10}}
+    with program.crawling(), program.started(job, env=program.fault("slow")) as process:
+        wait_until(lambda: units_done(program.output) > 0)
+        running = sigsweep.open("job.h5")
+        process.send_signal(signal.SIGKILL)
+    assert program.attempt(job).returncode == 0
+    early, done = running.samples.values, running.attrs["units_done"]
+    running.close()
+    whole = sigsweep.open("job.h5").samples.values
+    assert 0 < done < 200
+    assert np.isfinite(early).all(axis=1).sum() == 10 * done == np.isfinite(early).any(axis=1).sum()
+    assert_array_equal(early, np.where(np.isnan(early), np.nan, whole))
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_table_is_the_programs(program, examples, name):
+    path = examples / f"{name}.h5"
+    wanted = pd.read_csv(io.StringIO(program.call("show", path, "--csv").stdout), float_precision="round_trip")
+    table = sigsweep.table(path)
+    assert list(table) == list(wanted)
+    assert table.to_numpy(object).tolist() == wanted.to_numpy(object).tolist()
+
+
+def save_each(program, jobs):
+    return [program.run(job, "--overwrite") | {"": program.output.rename(f"task-{i}.h5")} for i, job in enumerate(jobs)]
+
+
+def test_a_job_array_gets_an_axis_for_what_differs(program):
+    raws = save_each(program, [{"seed": seed, "fgn": FGN, "sweep": {"hurst": [0.6, 0.4]}} for seed in (10, 2, 7)])
+    undo_units("task-2.h5", [0])
+    results = sigsweep.open_many("task-*.h5")
+    assert (results.samples.dims, results.seed.values.tolist()) == (("seed", "hurst", "path", "step"), [2, 7, 10])
+    assert_array_equal(results.samples.sel(seed=[10, 2]), [raws[0]["samples"], raws[1]["samples"]])
+    assert_array_equal(results.variance.sel(seed=7), [np.nan, raws[2]["variance"][1]])
+    assert results.file.sel(seed=2, hurst=0.4) == "task-1.h5"
+    assert sigsweep.table("task-*.h5")["seed"].tolist() == [10, 10, 2, 2, 7, 7]
+
+
+def test_files_that_make_no_grid_lie_along_point_and_are_padded(program):
+    raws = save_each(program, [{"fgn": {**FGN, "length": 20}}, {"fgn": {**FGN, "horizon": 2.5}}])
+    results = sigsweep.open_many(["task-0.h5", "task-1.h5"])
+    assert_array_equal(results.horizon, [np.nan, 2.5])
+    assert_array_equal(results.samples[0], np.pad(raws[0]["samples"][0], [(0, 0), (0, 30)], constant_values=np.nan))
+    assert_array_equal(results.samples[:, :, 30], [np.full(7, np.nan), raws[1]["samples"][0, :, 30]])
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [({"sobol": {"count": 1}}, "another workload"), ({"fgn": {"store": False}}, "other arrays")]
+)
+def test_unlike_files_are_not_joined(program, other, cause):
+    save_each(program, [{"fgn": FGN}, other])
+    with pytest.raises(sigsweep.ResultError, match=f"task-1.h5 .*{cause}"):
+        sigsweep.open_many("task-?.h5")
+
+
+def test_a_repacked_file_opens(program):
+    raw = program.run({"fgn": FGN})
+    with h5py.File("job.h5", "r+") as file:
+        attrs = dict(file["samples"].attrs)
+        scales = [dim[0] for dim in file["samples"].dims]
+        del file["samples"]
+        packed = file.create_dataset("samples", data=raw["samples"], compression="gzip")
+        packed.attrs.update({name: attrs[name] for name in ("units", "long_name")})
+        for dim, scale in zip(packed.dims, scales, strict=True):
+            dim.attach_scale(scale)
+    assert_array_equal(sigsweep.open("job.h5").samples, raw["samples"][0])

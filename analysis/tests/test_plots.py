@@ -1,0 +1,200 @@
+"""What the plots show, against the file as h5py reads it."""
+
+import numpy as np
+import pytest
+from driver import assert_close, load
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+from radio import awgn_ber, faded_ber
+from scipy import stats
+
+import sigsweep
+from sigsweep import figures, plot, theory
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+@pytest.fixture
+def shown(examples):
+    """An example's arrays, and the first Axes of each figure in its report."""
+
+    def show(name):
+        path = examples / f"{name}.h5"
+        return load(path), {each.name: each.figure.axes[0] for each in figures.drawings(sigsweep.open(path))}
+
+    return show
+
+
+def db(power):
+    return 10 * np.log10(power)
+
+
+def assert_line(line, x, y):
+    assert_close(line.get_xydata().T, [x, y], relative=1e-5, absolute=1e-5)
+
+
+def test_satellites_by_cn0(shown):
+    raw, axes = shown("sky")
+    detected, others = axes["satellites"].containers
+    assert [raw["prn"][round(bar.get_center()[0])] for bar in detected] == [3, 8, 14, 22, 31]
+    assert_close(detected.datavalues, raw["cn0_dbhz"][raw["detected"] == 1])
+    assert_close(others.datavalues, raw["cn0_dbhz"][raw["detected"] == 0])
+    best = raw["snr"][0].argmax()
+    assert_line(
+        axes["doppler_cut"].lines[0],
+        raw["caf_doppler_hz"][0],
+        db(raw["peak_by_doppler"][0, best] / raw["caf_mean"][0, best]),
+    )
+
+
+def test_cuts_and_the_image_of_the_caf(shown):
+    raw, axes = shown("caf")
+    caf = db(raw["caf"][0, 0] / raw["caf_mean"])
+    row, column = np.unravel_index(caf.argmax(), caf.shape)
+    assert_line(axes["doppler_cut"].lines[1], raw["caf_doppler_hz"][0], caf[:, column])
+    assert_line(axes["delay_cut"].lines[0], (np.arange(80) - column) / 4, caf[row])
+    assert_close(axes["caf"].collections[0].get_array(), caf, absolute=1e-5)
+
+
+def test_doppler_through_a_recording(shown):
+    raw, axes = shown("scan")
+    (line,) = axes["doppler_track"].lines
+    assert line.get_label() == "PRN 12"
+    assert_line(line, [0, 1, 2], raw["doppler_hz"][:, 11])
+
+
+def test_a_summary_is_averaged_over_seeds(shown):
+    raw, axes = shown("sensitivity")
+    assert_line(axes["summary"].lines[0], raw["simulate.cn0_dbhz"][::10], raw["satellites"].reshape(6, 10).mean(axis=1))
+    assert axes["summary"].get_xlabel() == "simulate.cn0_dbhz (dB-Hz)"
+
+
+def test_a_sky_map_of_a_grid_has_east_to_the_right(examples, shown, ax):
+    raw, _ = shown("pointing")
+    east = sigsweep.open(examples / "pointing.h5").isel(delays=2)
+    mesh, power = plot.power_map(east, ax=ax).collections[0], db(raw["power"][2, 0, 0].reshape(181, 720, 2))
+    mean = db(np.mean(10 ** (power / 10), axis=-1))
+    assert_close(mesh.get_array(), np.maximum(mean, mean.max() - 50), absolute=1e-4)
+    assert_close(
+        mesh.get_coordinates()[np.unravel_index(mean.argmax(), mean.shape)], [raw["top_za_deg"][2], 0], absolute=0.5
+    )
+    x, y = plot.beam_cut(east, ax=Figure().subplots()).lines[1].get_data()
+    assert_close([x[182:], y[182:]], [np.arange(1, 181) / 2, power[1:, 180, 1]], absolute=1e-4)
+    assert_close(y[:180], power[:0:-1, 540, 1], absolute=1e-4)
+
+
+def test_sky_maps_of_scattered_directions(shown):
+    raw, axes = shown("fee")
+    dots, count = axes["jones_map"].collections[0], 2**15
+    az, za = raw["az_rad"][0, :count], np.degrees(raw["za_rad"][0, :count])
+    assert_close(dots.get_offsets().T, [za * np.sin(az), za * np.cos(az)])
+    assert_close(dots.get_array(), abs(raw["jones"][0, 0, 0, :count, 0, 0]))
+    assert axes["jones_map"].get_title() == "Feed Y, along north"
+    raw, axes = shown("array")
+    assert_line(axes["tile_peaks"].lines[2], np.arange(128), db(raw["peak_power"][0, :, 2]))
+
+
+def test_error_rates_with_intervals_and_theory(shown):
+    raw, axes = shown("ber")
+    ber, margin = raw["ber"].reshape(3, 5), 1.96 * raw["ber_stderr"].reshape(3, 5)
+    lines = [line for line in axes["error_rates"].lines if line.get_gid() == "theory"]
+    for i, (bars, line, antennas) in enumerate(zip(axes["error_rates"].containers, lines, (1, 2, 4), strict=True)):
+        assert bars.get_label() == f"rx_antennas = {antennas}"
+        assert_close(bars.lines[0].get_xydata().T.astype(float), [raw["snr_db"][:5], ber[i]])
+        assert_close(
+            np.array(bars.lines[2][0].get_segments())[..., 1].T,
+            [ber[i] - margin[i], ber[i] + margin[i]],
+            relative=1e-12,
+        )
+        x, y = line.get_xydata()[70]
+        assert_close(y, faded_ber("16qam", x, stats.gamma(antennas)), relative=1e-4)
+
+
+def test_no_errors_is_no_rate_and_an_impaired_link_has_no_theory(program, ax):
+    job = {"measure_ber": True, "length": 500, "phase_noise": "white"}
+    program.run({"channel": job, "sweep": {"snr_db": [30, 0]}})
+    plot.error_rates(sigsweep.open("job.h5"), ax=ax)
+    assert ax.containers[0].lines[0].get_xdata().tolist() == [0]
+    assert [line.get_xydata().tolist() for line in ax.lines if line.get_marker() == "v"] == [[[30, 1e-3]], []]
+    assert "theory" not in [line.get_gid() for line in ax.lines]
+
+
+@pytest.mark.parametrize("waveform", theory.QAM_LEVELS)
+def test_theory_is_the_slow_formula(waveform):
+    assert_close(
+        theory.ber(waveform, [-3, 14]), [awgn_ber(waveform, 10**-0.3), awgn_ber(waveform, 10**1.4)], relative=1e-6
+    )
+    assert_close(theory.ber(waveform, 9, 2, 4), faded_ber(waveform, 9, stats.ncx2(4, 16, scale=0.1)), relative=1e-4)
+
+
+def test_the_spectrum_holds_the_power_and_the_profile_the_gains(shown):
+    raw, axes = shown("mimo")
+    hz, density = axes["spectrum"].lines[1].get_data()
+    assert (hz[0], hz[256]) == (-15.36e6, 0)
+    assert_close(np.mean(10 ** (density / 10)) * 30.72e6, 2 * np.mean(raw["samples"][0, :, 1] ** 2.0), relative=0.02)
+    power = np.mean(abs(raw["gains"][0, ..., 0]) ** 2, axis=(0, 1, 2))
+    assert_line(axes["delay_profile"].containers[0].markerline, 1e9 * raw["path_delay_s"][0], db(power))
+    raw, axes = shown("replay")
+    assert_close(axes["constellation"].collections[0].get_offsets(), raw["samples"][0, 0, 0, :4000])
+
+
+@pytest.mark.parametrize("job", [{"profile": "rayleigh"}, {"profile": "EVA", "subcarriers": 256, "cyclic_prefix": 99}])
+def test_an_equalised_constellation_is_the_one_sent(program, ax, job):
+    program.run({"channel": {**job, "tx_antennas": 2, "rx_antennas": 3, "snr_db": 70, "store_gains": True}})
+    dots = plot.constellation(sigsweep.open("job.h5"), ax=ax).collections[0].get_offsets()
+    assert len(dots) > 2000
+    assert_close(abs(dots), 500, absolute=15)
+
+
+def test_paths_and_autocovariance(shown):
+    raw, axes = shown("brownian")
+    assert_line(axes["paths"].lines[3], np.arange(1, 253) / 252, raw["samples"][0, 3])
+    measured, expected = axes["autocovariance"].lines[:2]
+    assert_line(measured, np.arange(8), raw["autocovariance"][0])
+    assert_close(expected.get_ydata(), raw["autocovariance"][0], absolute=0.002)
+    raw, axes = shown("rough")
+    assert_close([line.get_ydata() for line in axes["autocovariance"].lines[:10:2]], raw["autocovariance"])
+    assert_line(axes["summary"].lines[0], raw["hurst"], raw["hurst_estimate"])
+
+
+def test_projection_and_convergence(program, shown, ax):
+    raw, axes = shown("points")
+    assert_close(axes["projection"].collections[0].get_offsets().T, raw["samples"][0, 0, :2, :1024])
+    raw, axes = shown("convergence")
+    assert_close(
+        axes["convergence"].lines[0].get_data(),
+        [raw["count"], raw["sample_mean"][..., 0].std(axis=1, ddof=1)],
+        relative=1e-9,
+    )
+    raw = program.run({"sobol": {"count": 300, "replicates": 5, "scramble": "owen", "precision": "double"}})
+    last = plot.convergence(sigsweep.open("job.h5"), ax=ax).lines[0].get_xydata()[-1]
+    assert_close(last, [256, raw["samples"][0, :, 0, :256].mean(axis=1).std(ddof=1)], relative=1e-6)
+
+
+def test_a_summary_against_two_parameters(program, ax):
+    raw = program.run(
+        {
+            "fgn": {"store": False},
+            "sweep": {"length": list(range(10, 22)), "hurst": {"from": 0.1, "to": 0.9, "count": 11}},
+        }
+    )
+    results, variance = sigsweep.open("job.h5"), raw["variance"].reshape(12, 11)
+    assert_close(plot.summary(results, "variance", ax=ax).collections[0].get_array(), variance.T)
+    lines = plot.summary(results.isel(length=[0, 5]), "variance", "hurst", "length").lines
+    assert (lines[1].axes, lines[1].get_label()) == (pyplot.gca(), "length = 15")
+    assert_line(lines[1], raw["hurst"][:11], variance[5])
+    pyplot.close()
+    sweep = {"hurst": {"from": 0.1, "to": 0.9}, "horizon": {"from": 1, "to": 2}}
+    raw = program.run({"fgn": {"store": False}, "sweep": sweep, "sweep_mode": "sobol", "sweep_points": 8})
+    dots = plot.summary(sigsweep.open("job.h5"), "variance", ax=Figure().subplots()).collections[0]
+    assert_close([*dots.get_offsets().T, dots.get_array()], [raw["hurst"], raw["horizon"], raw["variance"]])
+
+
+def test_a_plot_says_what_it_needs(examples):
+    with pytest.raises(sigsweep.ResultError, match=r"one point.*delays"):
+        plot.power_map(sigsweep.open(examples / "pointing.h5"))
+    with pytest.raises(plot.NothingToPlotError, match="store_caf"):
+        plot.caf(sigsweep.open(examples / "sky.h5"))
