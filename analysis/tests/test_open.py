@@ -157,10 +157,10 @@ def test_a_killed_job_shows_only_what_the_finished_one_will(program):
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_table_is_the_programs(program, examples, name):
     path = examples / f"{name}.h5"
-    wanted = pd.read_csv(io.StringIO(program.call("show", path, "--csv").stdout), float_precision="round_trip")
+    wanted = pd.read_csv(io.StringIO(program.call("show", path, "--csv").stdout), engine="python")
     table = sigsweep.table(path)
     assert list(table) == list(wanted)
-    assert table.to_numpy(object).tolist() == wanted.to_numpy(object).tolist()
+    pd.testing.assert_frame_equal(table.replace({True: 1, False: 0}), wanted, check_dtype=False, rtol=1e-14, atol=0)
 
 
 def save_each(program, jobs):

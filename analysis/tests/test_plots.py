@@ -29,7 +29,7 @@ def shown(examples):
 
 
 def db(power):
-    return 10 * np.log10(power)
+    return 10 * np.log10(power + 1e-30)
 
 
 def assert_line(line, x, y):

@@ -18,7 +18,8 @@ def _value(text: str) -> Any:
 @functools.lru_cache(maxsize=8)
 def settings(job: str) -> dict[str, Any]:
     """Those that are not swept, by their dotted names within the workload's group."""
-    found, groups = {}, []
+    found: dict[str, Any] = {}
+    groups: list[str] = []
     for match in filter(None, map(LINE.fullmatch, job.split("\n"))):
         name, text = match.groups()
         if name is None:

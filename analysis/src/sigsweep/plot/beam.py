@@ -47,7 +47,8 @@ def _sky(results: xr.Dataset) -> tuple[Sky, str]:
     else:
         index = np.add.outer(np.linspace(0, count - 8, MAX_SCATTERED // 8, dtype=np.intp), np.arange(8)).ravel()
     hz = beam["table_frequency_hz"].item()
-    names = [f"tile {point['tile'].values[0]}"] if point.sizes.get("tile", 1) > 1 else []
+    is_one_of_many = "tile" in point.dims and ("tile" in point.coords or point.sizes["tile"] > 1)
+    names = [f"tile {point['tile'].values[0]}"] if is_one_of_many else []
     return Sky(beam, index), ", ".join(names + ([f"{hz / 1e6:g} MHz"] if np.isfinite(hz) else []))
 
 

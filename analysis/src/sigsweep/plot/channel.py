@@ -24,7 +24,7 @@ def _rice_k(point: xr.Dataset) -> float | None:
     correlated = setting(point, "rx_antennas") > 1 and setting(point, "rx_correlation") and profile != "none"
     if impaired or correlated or setting(point, "tx_antennas") > 1 or profile in ("TDL-D", "TDL-E"):
         return None
-    return {"none": np.inf, "rice": 10 ** (setting(point, "rice_k_db", 0) / 10)}.get(profile, 0.0)
+    return float({"none": np.inf, "rice": 10 ** (setting(point, "rice_k_db", 0) / 10)}.get(profile, 0))
 
 
 def _error_curve(ax: Axes, curve: xr.Dataset, x: NDArray[Any], colour: str, label: str) -> None:

@@ -30,7 +30,7 @@ def _places(ax: Axes, which: str, values: "pd.Index[Any] | pd.Series[Any]") -> A
     names = [plain(textwrap.fill(short(label), max(8, 54 // len(labels)) if which == "x" else 24)) for label in labels]
     step = -(-len(names) // 12)
     getattr(ax, f"set_{which}ticks")(range(0, len(names), step), names[::step], fontsize="small")
-    ax.margins(**{which: 0.5 / len(names)})
+    ax.set(**{f"{which}margin": 0.5 / len(names)})
     return codes
 
 
