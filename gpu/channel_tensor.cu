@@ -247,8 +247,9 @@ __global__ void __launch_bounds__(THREADS, 4)
 int count_fine_terms(const ss_filter &f)
 {
     int terms = 1;
-    for (float size = f.reach; size > 0.1f; size *= f.reach / static_cast<float>(terms))
-        terms++;
+    float size = f.reach;
+    while (size > 0.1f)
+        size *= f.reach / static_cast<float>(++terms);
     return terms;
 }
 
