@@ -28,6 +28,25 @@ double ss_gamma_threshold(int64_t shape, double probability)
     return high;
 }
 
+static double log_poisson(double mean, int64_t count)
+{
+    int sign;
+    return (double)count * log(mean) - mean - lgamma_r((double)count + 1, &sign);
+}
+
+/* The sum stays below the threshold as often as a Poisson count of mean `threshold` exceeds one of
+ * mean `signal` by `shape` or more. */
+double ss_noncentral_tail(int64_t shape, double signal, double threshold)
+{
+    const int64_t last = (int64_t)(threshold + 8 * sqrt(threshold) + 20);
+    double below = 0, signal_up_to = 0;
+    for (int64_t count = shape; count <= last; count++) {
+        signal_up_to += exp(log_poisson(fmax(signal, 1e-300), count - shape));
+        below += exp(log_poisson(threshold, count)) * signal_up_to;
+    }
+    return fmax(0, 1 - below);
+}
+
 void ss_cholesky_factor(long double *matrix, int n)
 {
     for (int i = 0; i < n; i++)

@@ -37,6 +37,14 @@ ss_status ss_param_check_range(const ss_param *param, double number, ss_error *e
                      param->hint ? param->hint : "");
 }
 
+ss_status ss_check_rules(const ss_rule *rules, size_t count, ss_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (rules[i].broken)
+            return ss_refuse_parameter(err, rules[i].name, "%s %s", rules[i].name, rules[i].text);
+    return SS_OK;
+}
+
 void ss_param_store(const ss_param *param, const ss_value *value, void *fields)
 {
     void *field = (char *)fields + param->offset;

@@ -70,6 +70,15 @@ const char *ss_param_input(const ss_param *param, const ss_value *value);
 /* Refuses a number outside the parameter's range. */
 ss_status ss_param_check_range(const ss_param *param, double number, ss_error *err);
 
+/* One that a combination of parameters can break. Its message is the name, then the text. */
+typedef struct {
+    bool broken;
+    const char *name, *text;
+} ss_rule;
+
+/* Refuses by the first that is broken. */
+ss_status ss_check_rules(const ss_rule *rules, size_t count, ss_error *err);
+
 /* Puts the value into its field of `fields`. */
 void ss_param_store(const ss_param *param, const ss_value *value, void *fields);
 

@@ -21,8 +21,10 @@ static ss_status pass(ss_device *device, const ss_pass *p, ss_error *err)
         power += sums.power;
         clipped += sums.clipped;
     }
-    ss_fixed_sum_add(&p->sums->power, ss_fixed_sum_of_count(power));
-    ss_fixed_sum_add(&p->sums->clipped, ss_fixed_sum_of_count(clipped));
+    if (!p->analog) {
+        ss_fixed_sum_add(&p->sums->power, ss_fixed_sum_of_count(power));
+        ss_fixed_sum_add(&p->sums->clipped, ss_fixed_sum_of_count(clipped));
+    }
     return SS_OK;
 }
 

@@ -209,7 +209,7 @@ static void add_phases(const tile *t, planes *y)
     rotate(y, angles, t->padded);
 }
 
-/* ---- int16 ---- */
+/* ---- Output ---- */
 
 static inline float held_within(float value, float low, float high)
 {
@@ -251,6 +251,12 @@ static void quantise(const tile *t, const planes *y, int16_t *samples, ss_tile_s
     }
 }
 
+static void keep_analog(const tile *t, const planes *y, ss_complex *samples)
+{
+    for (int i = 0; i < t->count; i++)
+        samples[i] = ss_complex_of(y->re[i], y->im[i]);
+}
+
 /* NOLINTEND(clang-analyzer-core.*) */
 
 static ss_tile_sums pass_tile(const ss_pass *pass, int realization, int at)
@@ -271,7 +277,10 @@ static ss_tile_sums pass_tile(const ss_pass *pass, int realization, int at)
         if (pass->phases)
             add_phases(&t, &y);
         const size_t first = ((size_t)realization * span->antennas + t.antenna) * span->count + at;
-        quantise(&t, &y, pass->samples ? pass->samples + 2 * first : NULL, &sums);
+        if (pass->analog)
+            keep_analog(&t, &y, pass->analog + first);
+        else
+            quantise(&t, &y, pass->samples ? pass->samples + 2 * first : NULL, &sums);
     }
     return sums;
 }

@@ -15,14 +15,15 @@
 struct ss_correlator {
     ss_device *device;
     const ss_search_kernels *kernels;
-    int threads;
+    int threads, streams;
     ss_grid grid;
     ss_blocks blocks;
     ss_cpu_fft forward, inverse;
-    ss_buffer spectra;  /* [block][size] */
-    ss_buffer replicas; /* [line][size] */
-    ss_buffer pairs;    /* [thread][2][size]: an FFT's input and output */
-    ss_buffer lines, tiles, tallies;
+    ss_buffer spectra;        /* [stream][block][size] */
+    ss_buffer replicas;       /* [line][size] */
+    ss_buffer pairs;          /* [thread][2][size]: an FFT's input and output */
+    ss_buffer lines, tallies; /* [stream], then as in ss_band_work */
+    ss_buffer tiles;
 };
 
 static ss_correlator *create(ss_device *device, ss_error *err)
@@ -72,24 +73,40 @@ static ss_status plan_transforms(ss_correlator *c, ss_error *err)
                            err);
 }
 
-static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,
+static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples, int streams,
                       ss_error *err)
 {
     c->grid = *grid;
+    c->streams = streams;
     c->blocks = ss_blocks_of(grid);
-    if (reserve_blocks(c, &c->spectra, c->blocks.count, err) ||
+    const int64_t length = ss_grid_samples(grid), blocks = c->blocks.count;
+    if (reserve_blocks(c, &c->spectra, streams * blocks, err) ||
         reserve_blocks(c, &c->pairs, 2 * (size_t)c->threads, err) || plan_transforms(c, err))
         return err->status;
 #pragma omp parallel for num_threads(c->threads)
-    for (int block = 0; block < c->blocks.count; block++) {
-        const int64_t first = ss_min((int64_t)block * c->blocks.hop, ss_grid_samples(grid));
-        const int64_t present = ss_min(c->blocks.size, ss_grid_samples(grid) - first);
+    for (int64_t i = 0; i < streams * blocks; i++) {
+        const int64_t first = ss_min(i % blocks * c->blocks.hop, length);
+        const int64_t present = ss_min(c->blocks.size, length - first);
         ss_complex *padded = own_pair(c);
-        memcpy(padded, samples + first, present * sizeof *padded);
+        memcpy(padded, samples + i / blocks * length + first, present * sizeof *padded);
         memset(padded + present, 0, (c->blocks.size - present) * sizeof *padded);
-        ss_cpu_fft_run(&c->forward, padded, block_of(c, &c->spectra, block));
+        ss_cpu_fft_run(&c->forward, padded, block_of(c, &c->spectra, i));
     }
     return SS_OK;
+}
+
+static int tile_count(const ss_grid *grid)
+{
+    return (int)ss_ceil_div(grid->period, SS_TILE);
+}
+
+/* `first` is the work of stream 0. */
+static ss_band_work work_of(const ss_band_work *first, size_t stream)
+{
+    ss_band_work work = *first;
+    work.lines += stream * work.bands->lines * 2 * work.plane;
+    work.tallies += stream * ss_band_rows(work.bands) * tile_count(work.grid);
+    return work;
 }
 
 static void transform_replica(const ss_correlator *c, const ss_band_work *work, int line)
@@ -101,12 +118,16 @@ static void transform_replica(const ss_correlator *c, const ss_band_work *work, 
     ss_cpu_fft_run(&c->forward, replica, block_of(c, &c->replicas, line));
 }
 
-static void correlate_block(const ss_correlator *c, size_t plane, int block, int line)
+/* `number` counts through the blocks of all streams. */
+static void correlate_block(const ss_correlator *c, const ss_band_work *first, int number, int line)
 {
-    const int size = c->blocks.size, hop = c->blocks.hop;
+    const int size = c->blocks.size, hop = c->blocks.hop, block = number % c->blocks.count;
+    const size_t plane = first->plane;
     ss_complex *product = own_pair(c), *lags = product + size;
-    float *re = (float *)c->lines.data + 2 * plane * line + (size_t)block * hop, *im = re + plane;
-    c->kernels->multiply(block_of(c, &c->spectra, block), block_of(c, &c->replicas, line), size,
+    float *re =
+        work_of(first, number / c->blocks.count).lines + 2 * plane * line + (size_t)block * hop;
+    float *im = re + plane;
+    c->kernels->multiply(block_of(c, &c->spectra, number), block_of(c, &c->replicas, line), size,
                          product);
     ss_cpu_fft_run(&c->inverse, product, lags);
     c->kernels->split(lags, hop, re, im);
@@ -117,33 +138,39 @@ static void correlate_block(const ss_correlator *c, size_t plane, int block, int
     }
 }
 
-static ss_row add_tallies(const ss_band_work *work, const ss_tally *tallies, int count)
+static ss_row add_tallies(const ss_band_work *first, int stream, size_t row)
 {
+    const int count = tile_count(first->grid);
+    const ss_tally *tallies = work_of(first, stream).tallies + row * count;
     ss_total total = ss_total_empty();
     for (int i = 0; i < count; i++)
         ss_total_add(&total, tallies[i].peak, tallies[i].delay, tallies[i].sum, tallies[i].squares);
-    return ss_row_of(&total, work->grid, work->query);
+    return ss_row_of(&total, first->grid, first->query);
 }
 
-static void search_band(const ss_correlator *c, const ss_band_work *work, ss_row *rows)
+static void search_band(const ss_correlator *c, const ss_band_work *first, ss_row *rows)
 {
-    const int lines = work->bands->lines, tiles = (int)ss_ceil_div(c->grid.period, SS_TILE);
+    const int lines = first->bands->lines, tiles = tile_count(&c->grid);
+    const int count = first->band.row_end - first->band.row_begin;
 #pragma omp parallel num_threads(c->threads)
     {
         float *scratch =
-            (float *)c->tiles.data + omp_get_thread_num() * ss_tile_floats(&c->grid, work->width);
+            (float *)c->tiles.data + omp_get_thread_num() * ss_tile_floats(&c->grid, first->width);
 #pragma omp for
         for (int line = 0; line < lines; line++)
-            transform_replica(c, work, line);
+            transform_replica(c, first, line);
 #pragma omp for schedule(dynamic)
-        for (int i = 0; i < c->blocks.count * lines; i++)
-            correlate_block(c, work->plane, i / lines, i % lines);
+        for (int i = 0; i < c->streams * c->blocks.count * lines; i++)
+            correlate_block(c, first, i / lines, i % lines);
 #pragma omp for schedule(dynamic)
-        for (int tile = 0; tile < tiles; tile++)
-            c->kernels->search_tile(work, tile, scratch);
+        for (int i = 0; i < c->streams * tiles; i++) {
+            const ss_band_work work = work_of(first, i / tiles);
+            c->kernels->search_tile(&work, i % tiles, scratch);
+        }
 #pragma omp for
-        for (int row = 0; row < work->band.row_end - work->band.row_begin; row++)
-            rows[row] = add_tallies(work, work->tallies + (size_t)row * tiles, tiles);
+        for (int i = 0; i < c->streams * count; i++)
+            rows[i / count * ss_query_rows(first->query) + i % count] =
+                add_tallies(first, i / count, i % count);
     }
 }
 
@@ -165,9 +192,9 @@ static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query 
     ss_band_work work = {
         .grid = grid, .bands = bands, .query = query, .width = tile_width(grid, bands)};
     work.plane = (size_t)c->blocks.count * c->blocks.hop + work.width;
-    const size_t line_bytes = 2 * work.plane * sizeof(float);
+    const size_t line_bytes = 2 * work.plane * sizeof(float) * c->streams;
     const size_t tile_bytes = ss_tile_floats(grid, work.width) * sizeof(float);
-    const size_t row_bytes = ss_ceil_div(grid->period, SS_TILE) * sizeof(ss_tally);
+    const size_t row_bytes = sizeof(ss_tally) * tile_count(grid) * c->streams;
     if (reserve_blocks(c, &c->replicas, bands->lines, err) ||
         ss_buffer_reserve(c->device, &c->lines, bands->lines * line_bytes, err) ||
         ss_buffer_reserve(c->device, &c->tiles, c->threads * tile_bytes, err) ||

@@ -9,13 +9,13 @@ enum {
     SS_WIDEST_VECTOR = 16 /* floats */
 };
 
-/* One band of a search, after its FFTs. */
+/* One band of one stream, after its FFTs. */
 typedef struct {
     const ss_grid *grid;
     const ss_bands *bands;
     const ss_query *query;
     ss_band band;
-    const float *lines; /* [line][re, im][plane] */
+    float *lines; /* [line][re, im][plane] */
     size_t plane;
     int width;         /* of a tile, with room for its series' different shifts */
     ss_tally *tallies; /* [row - band.row_begin][tile] */

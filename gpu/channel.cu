@@ -19,7 +19,7 @@ SS_EACH_CHANNEL_STEP(SS_GPU_STEP)
 
 ss_status pass(ss_device *device, const ss_pass *p, ss_error *err)
 {
-    return p->filter.length > 1 && ss_segment_samples(&p->filter) >= SS_TENSOR_TILE
+    return !p->analog && p->filter.length > 1 && ss_segment_samples(&p->filter) >= SS_TENSOR_TILE
                ? ss_pass_on_tensor_cores(device, p, err)
                : ss_pass_plainly(device, p, err);
 }

@@ -43,8 +43,18 @@ __device__ void filter(const ss_pass &p, ss_place place, ss_quad &y)
     }
 }
 
+__device__ void keep_analog(const ss_keyed_pass &p, ss_place place, ss_quad &y)
+{
+    ss_impair(p, place, y);
+    const int row = place.realization * p.span.antennas + place.antenna;
+#pragma unroll
+    for (int i = 0; i < SS_QUAD; i++)
+        if (place.at + i < p.span.count)
+            p.analog[row * p.span.count + place.at + i] = y[i];
+}
+
 /* With ONE_TAP, each antenna has a single tap of a single term, and the input is loaded once. */
-template <bool ONE_TAP>
+template <bool ONE_TAP, bool ANALOG>
 __global__ void __launch_bounds__(THREADS) pass_kernel(const __grid_constant__ ss_keyed_pass p)
 {
     const int quads = (p.span.count + SS_QUAD - 1) / SS_QUAD;
@@ -67,10 +77,14 @@ __global__ void __launch_bounds__(THREADS) pass_kernel(const __grid_constant__ s
                 add_tap(taps[antenna], x, y);
             else
                 filter(p, {realization, antenna, at}, y);
-            ss_finish_quad(p, {realization, antenna, at}, y, sums);
+            if (ANALOG)
+                keep_analog(p, {realization, antenna, at}, y);
+            else
+                ss_finish_quad(p, {realization, antenna, at}, y, sums);
         }
     }
-    ss_add_to_pass_sums<THREADS>(p, sums);
+    if (!ANALOG)
+        ss_add_to_pass_sums<THREADS>(p, sums);
 }
 
 } // namespace
@@ -80,7 +94,9 @@ ss_status ss_pass_plainly(ss_device *device, const ss_pass *pass, ss_error *err)
     const ss_filter &f = pass->filter;
     const int64_t quads = pass->span.realizations * ss_ceil_div(pass->span.count, SS_QUAD);
     const unsigned blocks = ss_ceil_div(quads, THREADS * ROUNDS);
-    const auto kernel = f.tx * f.length * f.terms == 1 ? pass_kernel<true> : pass_kernel<false>;
+    const auto kernel = pass->analog                     ? pass_kernel<false, true>
+                        : f.tx * f.length * f.terms == 1 ? pass_kernel<true, false>
+                                                         : pass_kernel<false, false>;
     kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(ss_keyed_pass(*pass));
     return ss_launched("run the channel", err);
 }

@@ -13,11 +13,12 @@ struct ss_correlator {
     ss_device *device;
     ss_grid grid;
     ss_blocks blocks;
+    int streams;
     ss_fft_cache ffts;
-    ss_buffer spectra;  /* [block][size] */
+    ss_buffer spectra;  /* [stream][block][size] */
     ss_buffer replicas; /* [line][size] */
-    ss_buffer lines;    /* [line][block][size] */
-    ss_buffer series;   /* [series][block][hop] */
+    ss_buffer lines;    /* [line][stream][block][size] */
+    ss_buffer series;   /* [series][stream][block][hop] */
     ss_buffer tallies;
 };
 
@@ -42,14 +43,14 @@ static __device__ void store(pair value, half_pair *to)
     *to = {__floats2half2_rn(value.a.re, value.a.im), __floats2half2_rn(value.b.re, value.b.im)};
 }
 
-/* Grid: blocks, then points. */
+/* Grid: blocks, points, streams. */
 static __global__ void cut_kernel(const ss_complex *samples, int64_t count, ss_blocks blocks,
                                   ss_complex *spectra)
 {
     const int n = blockIdx.y * THREADS + threadIdx.x;
     const int64_t sample = int64_t{blockIdx.x} * blocks.hop + n;
-    spectra[int64_t{blockIdx.x} * blocks.size + n] =
-        sample < count ? samples[sample] : ss_complex_of(0, 0);
+    spectra[(int64_t{blockIdx.z} * blocks.count + blockIdx.x) * blocks.size + n] =
+        sample < count ? samples[blockIdx.z * count + sample] : ss_complex_of(0, 0);
 }
 
 /* Grid: points, then lines. */
@@ -107,13 +108,15 @@ static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks bloc
     }
 }
 
-/* One warp for each row. */
+/* Grid: rows, then streams; a warp for each. */
 static __global__ void total_kernel(const __grid_constant__ ss_slide_work work, ss_row *rows)
 {
+    const ss_tally *tallies =
+        work.tallies + (int64_t{blockIdx.x} * gridDim.y + blockIdx.y) * work.row_tallies;
     ss_total total = ss_total_empty();
 #pragma unroll 4
     for (int i = threadIdx.x; i < work.row_tallies; i += SS_WARP) {
-        const ss_tally tally = work.tallies[int64_t{blockIdx.x} * work.row_tallies + i];
+        const ss_tally tally = tallies[i];
         ss_total_add(&total, tally.peak, tally.delay, tally.sum, tally.squares);
     }
     for (int distance = SS_WARP / 2; distance > 0; distance /= 2)
@@ -122,7 +125,8 @@ static __global__ void total_kernel(const __grid_constant__ ss_slide_work work, 
                      __shfl_xor_sync(SS_ALL_LANES, total.sum, distance),
                      __shfl_xor_sync(SS_ALL_LANES, total.squares, distance));
     if (threadIdx.x == 0)
-        rows[blockIdx.x] = ss_row_of(&total, &work.grid, &work.query);
+        rows[blockIdx.y * ss_query_rows(&work.query) + blockIdx.x] =
+            ss_row_of(&total, &work.grid, &work.query);
 }
 
 static ss_correlator *create(ss_device *device, ss_error *err)
@@ -141,6 +145,12 @@ static void destroy(ss_correlator *c)
     free(c);
 }
 
+/* Those of all streams, one after the other. */
+static ss_blocks all_blocks(const ss_correlator *c)
+{
+    return {c->blocks.size, c->blocks.hop, c->blocks.count * c->streams};
+}
+
 static ss_status reserve_blocks(ss_correlator *c, ss_buffer *buffer, int count, ss_error *err)
 {
     return ss_buffer_reserve(c->device, buffer, sizeof(ss_complex) * count * c->blocks.size, err);
@@ -153,24 +163,26 @@ static ss_status transform(ss_correlator *c, ss_buffer *buffer, int batch, int d
                       direction, err);
 }
 
-static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples,
+static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples, int streams,
                       ss_error *err)
 {
     c->grid = *grid;
+    c->streams = streams;
     const ss_blocks blocks = c->blocks = ss_blocks_of(grid);
-    if (reserve_blocks(c, &c->spectra, blocks.count, err))
+    if (reserve_blocks(c, &c->spectra, all_blocks(c).count, err))
         return err->status;
-    cut_kernel<<<dim3(blocks.count, blocks.size / THREADS), THREADS, 0, ss_stream(c->device)>>>(
+    const dim3 launch(blocks.count, blocks.size / THREADS, streams);
+    cut_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(
         samples, ss_grid_samples(grid), blocks, static_cast<ss_complex *>(c->spectra.data));
     if (ss_launched("cut the samples into blocks", err))
         return err->status;
-    return transform(c, &c->spectra, blocks.count, CUFFT_FORWARD, err);
+    return transform(c, &c->spectra, all_blocks(c).count, CUFFT_FORWARD, err);
 }
 
 static ss_status make_lines(ss_correlator *c, const ss_bands *bands, const ss_band &band,
                             const ss_ca_code &code, ss_error *err)
 {
-    const ss_blocks blocks = c->blocks;
+    const ss_blocks blocks = all_blocks(c);
     const cudaStream_t stream = ss_stream(c->device);
     replica_kernel<<<dim3(blocks.size / THREADS, bands->lines), THREADS, 0, stream>>>(
         code, c->grid, *bands, band.first_row, blocks.size,
@@ -189,9 +201,10 @@ static ss_status make_lines(ss_correlator *c, const ss_bands *bands, const ss_ba
 template <typename Pair>
 static void make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band)
 {
-    const unsigned launch = ss_ceil_div(int64_t{c->blocks.hop} / 2 * c->blocks.count, THREADS);
+    const ss_blocks blocks = all_blocks(c);
+    const unsigned launch = ss_ceil_div(int64_t{blocks.hop} / 2 * blocks.count, THREADS);
     mix_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(static_cast<pair *>(c->lines.data),
-                                                             c->blocks, *bands, band,
+                                                             blocks, *bands, band,
                                                              static_cast<Pair *>(c->series.data));
 }
 
@@ -204,9 +217,10 @@ static ss_status make_rows(ss_correlator *c, const ss_bands *bands, const ss_sli
         make_series<half_pair>(c, bands, band);
     else
         make_series<pair>(c, bands, band);
-    const dim3 blocks(slider.blocks, band.series_end - band.series_begin);
+    const dim3 blocks(slider.blocks, band.series_end - band.series_begin, c->streams);
     slider.kernel<<<blocks, dim3(SS_WARP, SS_SLIDE_WARPS), 0, stream>>>(work);
-    total_kernel<<<band.row_end - band.row_begin, SS_WARP, 0, stream>>>(work, rows);
+    total_kernel<<<dim3(band.row_end - band.row_begin, c->streams), SS_WARP, 0, stream>>>(work,
+                                                                                          rows);
     return ss_launched("sum the correlations", err);
 }
 
@@ -218,10 +232,10 @@ static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query 
     const ss_slider slider = tensor.kernel ? tensor : ss_plain_slider(c->grid, bands->series_rows);
     const size_t length = static_cast<size_t>(blocks.count) * blocks.hop;
     const size_t series_bytes =
-        length / 2 * (slider.half_precision ? sizeof(half_pair) : sizeof(pair));
-    const size_t row_bytes = slider.row_tallies * sizeof(ss_tally);
+        c->streams * length / 2 * (slider.half_precision ? sizeof(half_pair) : sizeof(pair));
+    const size_t row_bytes = sizeof(ss_tally) * c->streams * slider.row_tallies;
     if (reserve_blocks(c, &c->replicas, bands->lines, err) ||
-        reserve_blocks(c, &c->lines, bands->lines * blocks.count, err) ||
+        reserve_blocks(c, &c->lines, bands->lines * all_blocks(c).count, err) ||
         ss_buffer_reserve(c->device, &c->series, bands->series * series_bytes, err) ||
         ss_buffer_reserve(c->device, &c->tallies, ss_band_rows(bands) * row_bytes, err))
         return err->status;

@@ -10,9 +10,9 @@ struct ss_slide_work {
     ss_query query;
     ss_band band;
     int series_rows;
-    const void *series; /* [series - band.series_begin][length] */
+    const void *series; /* [series - band.series_begin][stream][length] */
     size_t length;
-    ss_tally *tallies; /* [row - band.row_begin][row_tallies] */
+    ss_tally *tallies; /* [row - band.row_begin][stream][row_tallies] */
     int row_tallies;
 };
 
@@ -21,7 +21,7 @@ struct ss_slider {
     void (*kernel)(ss_slide_work);
     bool half_precision; /* it reads the series as __half2, not ss_complex */
     int row_tallies;
-    int blocks; /* for each series, of SS_SLIDE_WARPS warps */
+    int blocks; /* of SS_SLIDE_WARPS warps. The grid is these, by series, by streams */
 };
 
 constexpr int SS_SLIDE_WARPS = 4;
@@ -31,6 +31,12 @@ ss_slider ss_plain_slider(const ss_grid &grid, int series_rows);
 
 /* On the tensor cores, for the fast search. Its kernel is null if it does not serve the grid. */
 ss_slider ss_tensor_slider(const ss_grid &grid, int series_rows);
+
+template <typename Value> __device__ const Value *ss_own_series(const ss_slide_work &work)
+{
+    return static_cast<const Value *>(work.series) +
+           (blockIdx.y * gridDim.z + blockIdx.z) * work.length;
+}
 
 /* The first row of the block's series. */
 inline __device__ int ss_series_row(const ss_slide_work &work)
@@ -65,6 +71,7 @@ inline __device__ void ss_tally_store(const ss_slide_work &work, int row, int in
     const int delay = ss_warp_fold(own.peak == peak ? own.delay : INT_MAX,
                                    [](int a, int b) { return min(a, b); });
     const ss_tally tally = {peak, delay, ss_warp_sum(own.sum), ss_warp_sum(own.squares)};
+    const int64_t place = (row - work.band.row_begin) * gridDim.z + blockIdx.z;
     if (threadIdx.x == 0)
-        work.tallies[int64_t{row - work.band.row_begin} * work.row_tallies + index] = tally;
+        work.tallies[place * work.row_tallies + index] = tally;
 }

@@ -29,9 +29,8 @@ __device__ void accumulate(const ss_slide_work &work, const place &at, float (&c
 #pragma unroll
     for (int r = 0; r < ROWS; r++)
         turns[r] = ss_period_turn(grid, at.row + r * ss_strand_spacing(grid));
-    const ss_complex *series = static_cast<const ss_complex *>(work.series) +
-                               blockIdx.y * work.length + at.edge * period +
-                               min(at.phase, period - 1);
+    const ss_complex *series =
+        ss_own_series<ss_complex>(work) + at.edge * period + min(at.phase, period - 1);
 #pragma unroll 1
     for (int k = 0; k < grid->noncoherent; k++, series += edges * period) {
         const ss_complex *leaving = series + ss_window_shift(drift, k);

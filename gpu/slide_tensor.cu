@@ -112,7 +112,7 @@ template <int QUADS> struct loader {
     int phase, k;
 
     __device__ loader(const ss_slide_work &work, int first_phase)
-        : series(static_cast<const __half2 *>(work.series) + blockIdx.y * work.length),
+        : series(ss_own_series<__half2>(work)),
           drift(ss_series_drift(&work.grid, ss_series_row(work), work.series_rows)),
           phase(first_phase + threadIdx.x % PHASES), k(0)
     {

@@ -8,7 +8,7 @@ import pytest
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "cli"))
 
-from driver import ROOT, Driver
+from driver import ROOT, SMALL_STUDY, Driver
 from gps import noise, satellite, save_sigmf
 from mwa import random_modes, save_coefficients
 
@@ -34,6 +34,7 @@ def examples(request, tmp_path_factory):
     flags = {
         "scan": ["--set", f"recording={recording}"],
         "replay": ["--set", f"input={recording}", "--set", "length=9000"],
+        "oscillators": SMALL_STUDY,
         "fee": ["--set", "coefficients=" + save_coefficients(folder / "modes", {150_000_000: random_modes(5, 0.5)})],
     }
     for job in (ROOT / "config").glob("*.cfg"):

@@ -113,6 +113,43 @@ def test_error_rates_with_intervals_and_theory(shown):
         assert_close(y, faded_ber("16qam", x, stats.gamma(antennas)), relative=1e-4)
 
 
+def assert_bars(bars, x, middle, low, high):
+    assert_close(bars.lines[0].get_xydata().T.astype(float), [x, middle], absolute=1e-12)
+    assert_close(np.array(bars.lines[2][0].get_segments())[..., 1].T, [low, high], absolute=1e-12)
+
+
+def test_detection_curves_and_the_signal_for_nine_in_ten(shown):
+    raw, axes = shown("detection")
+    cn0, curves = raw["cn0_dbhz"][:9], [raw[name].reshape(3, 9) for name in ("pd", "pd_low", "pd_high")]
+    for bars, *values in zip(axes["detection_curves"].containers, *curves, strict=True):
+        assert_bars(bars, cn0, *values)
+    (ideal,) = (line for line in axes["detection_curves"].lines if line.get_gid() == "theory")
+    assert_line(ideal, cn0, raw["pd_theory"][:9])
+    middle, high, low = ([np.interp(0.9, curve, cn0) for curve in each] for each in curves)
+    assert_bars(axes["sensitivity"].containers[0], [1, 2, 8], middle, low, high)
+    assert_close(middle[0] - middle[2], 1.96, absolute=0.5)
+
+
+def test_a_level_that_the_sweep_does_not_cross_is_nan(examples):
+    results = sigsweep.open(examples / "detection.h5")
+    for part in (slice(3), slice(-2, None)):
+        assert sigsweep.cn0_needed(results.isel(cn0_dbhz=part), 0.7).cn0.isnull().all()
+    assert sigsweep.cn0_needed(results.isel(cn0_dbhz=slice(None, None, -1))).equals(sigsweep.cn0_needed(results))
+    with pytest.raises(sigsweep.ResultError, match="cn0_dbhz"):
+        sigsweep.cn0_needed(results.sel(cn0_dbhz=40))
+
+
+def test_misses_by_elevation(examples, ax):
+    raw = load(examples / "detection.h5")
+    plot.misses_by_elevation(sigsweep.open(examples / "detection.h5").sel(adc_bits=1, cn0_dbhz=48), bins=3, ax=ax)
+    tests = [
+        stats.binomtest(int(sum(raw["hit"][4][inside] == 0)), int(inside.sum()))
+        for inside in (abs(raw["elevation_deg"][4] - middle) < 12.5 for middle in (27.5, 52.5, 77.5))
+    ]
+    low, high = np.transpose([test.proportion_ci(method="wilson") for test in tests])
+    assert_bars(ax.containers[0], [27.5, 52.5, 77.5], [test.statistic for test in tests], low, high)
+
+
 def test_no_errors_is_no_rate_and_an_impaired_link_has_no_theory(program, ax):
     job = {"measure_ber": True, "length": 500, "phase_noise": "white"}
     program.run({"channel": job, "sweep": {"snr_db": [30, 0]}})

@@ -5,7 +5,8 @@
 /* A new workload is added here, and nowhere else outside its own files. */
 #define EACH_WORKLOAD(X)                                                                           \
     X(ss_acquire_workload)                                                                         \
-    X(ss_beam_workload) X(ss_channel_workload) X(ss_fgn_workload) X(ss_sobol_workload)
+    X(ss_beam_workload)                                                                            \
+    X(ss_channel_workload) X(ss_detect_workload) X(ss_fgn_workload) X(ss_sobol_workload)
 
 #define DECLARE(workload) extern const ss_workload workload;
 #define ADDRESS(workload) &(workload),

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+const char *const ss_search_methods[] = {
+    [SS_SEARCH_FAST] = "fast", [SS_SEARCH_EXACT] = "exact", NULL};
+
 /* Bands get narrower until their lines and series fit in this. */
 static const double budget_bytes = 2.5e9;
 

@@ -21,6 +21,7 @@ enum {
 };
 
 typedef enum { SS_SEARCH_FAST, SS_SEARCH_EXACT } ss_search_method;
+extern const char *const ss_search_methods[];
 
 /* Bands follow each other from `first_row` up, and all have this form. */
 typedef struct {

@@ -16,6 +16,11 @@ typedef struct {
     double caf_scale;           /* applied to `caf` alone */
 } ss_query;
 
+SS_INLINE int ss_query_rows(const ss_query *query)
+{
+    return query->row_end - query->row_begin;
+}
+
 /* One row of cells. Among equal peaks the least delay counts. */
 typedef struct {
     float peak;

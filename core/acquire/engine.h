@@ -5,16 +5,18 @@
 #include "core/acquire/track.h"
 #include "core/device.h"
 
+enum { SS_MAX_STREAMS = 2048 };
+
 /* An engine's FFT plans and working memory. It serves any number of grids in turn. */
 typedef struct ss_correlator ss_correlator;
 
 typedef struct {
     ss_correlator *(*create)(ss_device *device, ss_error *err);
     void (*destroy)(ss_correlator *correlator);
-    /* Takes in ss_grid_samples(grid) samples, for the searches that follow. */
+    /* Takes in samples[stream][ss_grid_samples(grid)], for the searches that follow. */
     ss_status (*load)(ss_correlator *correlator, const ss_grid *grid, const ss_complex *samples,
-                      ss_error *err);
-    /* Fills one ss_row for each row of the query. */
+                      int streams, ss_error *err);
+    /* Fills rows[stream][row of the query]. A query with `caf` is for a single stream. */
     ss_status (*search)(ss_correlator *correlator, const ss_bands *bands, const ss_query *query,
                         ss_row *rows, ss_error *err);
 } ss_search_engine;

@@ -3,6 +3,8 @@
 
 #include "core/acquire/ca_code.h"
 
+enum { SS_MAX_ROWS = 1 << 17 };
+
 /* Row r lies at r / (2 T Q) kHz. Delay m = edge P + phase, with edge < T and phase < P. */
 typedef struct {
     int period;       /* P: samples in a millisecond, which is one code period */
@@ -20,6 +22,14 @@ SS_INLINE double ss_grid_rate_hz(const ss_grid *grid)
 SS_INLINE double ss_grid_doppler_hz(const ss_grid *grid, double row)
 {
     return row * 500 / (grid->coherent * grid->oversampling);
+}
+
+/* Gives the grid all rows in this range, forgiving the rounding of its ends. */
+SS_INLINE void ss_grid_cover(ss_grid *grid, double min_hz, double max_hz)
+{
+    const double step_hz = ss_grid_doppler_hz(grid, 1);
+    grid->first_row = (int)ceil(min_hz / step_hz - 1e-6);
+    grid->rows = (int)floor(max_hz / step_hz + 1e-6) - grid->first_row + 1;
 }
 
 /* N */

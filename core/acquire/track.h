@@ -35,18 +35,36 @@ SS_INLINE ss_complex ss_sky_noise(uint64_t seed, int64_t sample)
                       : ss_complex_normal(draw.v[0], draw.v[1]);
 }
 
-SS_INLINE ss_complex ss_emitter_sample(const ss_emitter *emitter, int64_t sample)
+/* Chips count from the track's origin. */
+SS_INLINE float ss_emitter_level(const ss_emitter *emitter, int64_t chip)
 {
     enum { BIT_CHIPS = SS_CHIPS * SS_PERIODS_PER_BIT };
+    const int in_bit = (int)ss_wrap(chip, BIT_CHIPS);
+    const float level = emitter->amplitude * ss_ca_chip(&emitter->track.code, in_bit % SS_CHIPS);
+    const uint64_t bit = (uint64_t)((chip - in_bit) / BIT_CHIPS);
+    const bool flipped = emitter->data_bits &&
+                         ss_random(emitter->seed, SS_DRAW_DATA_BITS, emitter->item, bit).v[0] & 1;
+    return flipped ? -level : level;
+}
+
+/* The signal at the sample's instant. */
+SS_INLINE ss_complex ss_emitter_sample(const ss_emitter *emitter, int64_t sample)
+{
     const ss_track *track = &emitter->track;
     const int64_t chip = (int64_t)floor(((double)sample - track->origin) * track->chips_per_sample);
-    const int in_bit = (int)ss_wrap(chip, BIT_CHIPS);
-    float level = emitter->amplitude * ss_ca_chip(&track->code, in_bit % SS_CHIPS);
-    if (emitter->data_bits) {
-        const uint64_t bit = (uint64_t)((chip - in_bit) / BIT_CHIPS);
-        if (ss_random(emitter->seed, SS_DRAW_DATA_BITS, emitter->item, bit).v[0] & 1)
-            level = -level;
-    }
+    return ss_scale(ss_turn((double)sample * track->cycles_per_sample),
+                    ss_emitter_level(emitter, chip));
+}
+
+/* With the chips averaged over half a sample to either side, for a sample a chip or more. */
+SS_INLINE ss_complex ss_emitter_mean_sample(const ss_emitter *emitter, int64_t sample)
+{
+    const ss_track *track = &emitter->track;
+    const double end = ((double)sample + 0.5 - track->origin) * track->chips_per_sample;
+    const int64_t last = (int64_t)floor(end);
+    const float in_last = fminf(1, (float)(end - floor(end)) / (float)track->chips_per_sample);
+    const float level = in_last * ss_emitter_level(emitter, last) +
+                        (in_last < 1 ? (1 - in_last) * ss_emitter_level(emitter, last - 1) : 0);
     return ss_scale(ss_turn((double)sample * track->cycles_per_sample), level);
 }
 

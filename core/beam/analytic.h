@@ -26,6 +26,16 @@ SS_INLINE double ss_ground_gain(double height, ss_wide_complex za)
     return 2 * sin(height * za.re);
 }
 
+/* Of crossed dipoles that are fed in quadrature, to a circular wave of their hand; 1 at the zenith.
+ */
+SS_INLINE ss_wide_complex ss_circular_gain(double height, ss_wide_complex az, ss_wide_complex za)
+{
+    double shape[4];
+    ss_crossed_dipoles(az, za, shape);
+    const double ground = ss_ground_gain(height, za) / ss_ground_gain(height, ss_wide_of(1, 0));
+    return ss_wide_of(ground * (shape[0] - shape[3]) / 2, ground * (shape[1] + shape[2]) / 2);
+}
+
 SS_INLINE void ss_rts_dipoles(ss_wide_complex az, ss_wide_complex za, double latitude,
                               double shape[4])
 {

@@ -2,6 +2,7 @@
  * calls, the same way on every device. */
 #pragma once
 
+#include "core/channel/converter.h"
 #include "core/channel/equalise.h"
 #include "core/channel/fading.h"
 #include "core/channel/pass.h"
@@ -17,6 +18,7 @@
     X(make_gains, ss_filter_step, ss_gains_item)                                                   \
     X(make_taps, ss_filter_step, ss_taps_item)                                                     \
     X(walk_phase, ss_wiener_step, ss_wiener_item)                                                  \
+    X(convert, ss_convert_step, ss_convert_item)                                                   \
     X(cut_windows, ss_reception, ss_windows_item)                                                  \
     X(wrap_taps, ss_reception, ss_responses_item)                                                  \
     X(equalise, ss_reception, ss_equalise_item)

@@ -4,7 +4,7 @@
  *
  * Diffuse ray r of N has a Gaussian weight for each link, so g is exactly Rayleigh. It arrives from
  * the angle pi (r + U) / N, with U uniform, so g has exactly Jakes's autocorrelation. The last ray
- * is the specular one: on path 0, from 45 degrees, with one phase for all links.
+ * is the specular one: on path 0, from 45 degrees or the side, with one phase for all links.
  */
 #pragma once
 
@@ -20,6 +20,7 @@ typedef struct {
     float diffuse[SS_MAX_PATHS]; /* RMS of each path's diffuse part */
     float specular;              /* amplitude */
     bool fixed_phase;            /* the specular ray's is 0 */
+    bool from_side;              /* so it has no Doppler shift */
     double doppler;              /* the greatest, in cycles per sample */
 } ss_fading;
 
@@ -52,7 +53,7 @@ SS_INLINE void ss_rays_item(const ss_rays *s, uint32_t item)
     const int path = ss_take_index(&realization, f->paths);
     const int ray = ss_take_index(&realization, f->rays), diffuse_rays = f->rays - 1;
     const int tx = ss_take_index(&realization, f->tx), rx = ss_take_index(&realization, f->rx);
-    double angle = SS_PI / 4;
+    double angle = f->from_side ? SS_PI / 2 : SS_PI / 4;
     if (ray < diffuse_rays) {
         const ss_draw draw = ss_ray_draw(s, realization, rx, tx, ray, path);
         s->weights[item] = ss_scale(ss_complex_normal(draw.v[0], draw.v[1]),

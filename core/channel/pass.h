@@ -41,6 +41,7 @@ typedef struct {
     ss_filter filter;
     ss_impairments impairments;
     const float *phases; /* of an ss_wiener_step over the span, or NULL */
+    ss_complex *analog;  /* if not NULL, it takes the samples unrounded, and the rest is unused */
     int16_t *samples;    /* [realization][antenna][sample][iq], or NULL */
     ss_pass_sums *sums;  /* added to for these of each row's samples: */
     int summed_first, summed_end;

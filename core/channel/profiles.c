@@ -1,5 +1,7 @@
 #include "core/channel/profiles.h"
 
+#include "core/numerics.h"
+
 /* TDL-A to E: 3GPP TR 38.901, 7.7.2. TDLA30 to TDLC300: TS 38.104, G.2.1. EPA, EVA and ETU:
  * TS 36.104, B.2. */
 const ss_profile ss_profiles[SS_PROFILES] = {
@@ -64,3 +66,32 @@ const ss_profile ss_profiles[SS_PROFILES] = {
     [SS_ETU] = {.paths = 9,
                 .delays = {0, 50, 120, 200, 230, 500, 1600, 2300, 5000},
                 .powers_db = {-1, -1, -1, 0, 0, 0, -3, -5, -7}}};
+
+ss_profile ss_flat_profile(ss_flat_fading kind, double rice_k_db)
+{
+    if (kind == SS_RAYLEIGH)
+        return (ss_profile){.paths = 1};
+    if (kind == SS_RICE)
+        return (ss_profile){.paths = 1, .has_specular = true, .specular_db = rice_k_db};
+    return (ss_profile){.paths = 1, .has_specular = true, .powers_db = {-INFINITY}};
+}
+
+ss_fading ss_fading_of(const ss_profile *profile, uint64_t seed, double doppler, int sinusoids)
+{
+    const bool fades = isfinite(profile->powers_db[0]), moves = fades && doppler > 0;
+    ss_fading fading = {.seed = seed,
+                        .tx = 1,
+                        .rx = 1,
+                        .paths = profile->paths,
+                        .rays = 1 + (moves ? sinusoids : fades),
+                        .fixed_phase = !fades,
+                        .doppler = moves ? doppler : 0};
+    const double specular = profile->has_specular ? ss_from_db(profile->specular_db) : 0;
+    double total = specular;
+    for (int path = 0; path < profile->paths; path++)
+        total += ss_from_db(profile->powers_db[path]);
+    fading.specular = (float)sqrt(specular / total);
+    for (int path = 0; path < profile->paths; path++)
+        fading.diffuse[path] = (float)sqrt(ss_from_db(profile->powers_db[path]) / total);
+    return fading;
+}

@@ -1,4 +1,4 @@
-/* 3GPP's tapped delay lines. */
+/* The powers and delays of a channel's paths: 3GPP's tapped delay lines, or a single path. */
 #pragma once
 
 #include "core/channel/fading.h"
@@ -28,3 +28,10 @@ typedef struct {
 } ss_profile;
 
 extern const ss_profile ss_profiles[SS_PROFILES];
+
+typedef enum { SS_NO_FADING, SS_RAYLEIGH, SS_RICE } ss_flat_fading;
+
+ss_profile ss_flat_profile(ss_flat_fading kind, double rice_k_db);
+
+/* Of one link, with a mean power of 1. `doppler` is in cycles per sample. */
+ss_fading ss_fading_of(const ss_profile *profile, uint64_t seed, double doppler, int sinusoids);

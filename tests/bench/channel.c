@@ -40,16 +40,11 @@ static void whole_chain(void *context)
 static ss_multipath tdl_a(double doppler_hz)
 {
     const ss_profile *profile = &ss_profiles[SS_TDL_A];
-    ss_multipath m = {.fading = {.tx = 4,
-                                 .rx = 4,
-                                 .paths = profile->paths,
-                                 .rays = doppler_hz > 0 ? 33 : 2,
-                                 .doppler = doppler_hz / RATE_HZ},
+    ss_multipath m = {.fading = ss_fading_of(profile, 0, doppler_hz / RATE_HZ, 32),
                       .interpolator = 16};
-    for (int path = 0; path < profile->paths; path++) {
+    m.fading.tx = m.fading.rx = 4;
+    for (int path = 0; path < profile->paths; path++)
         m.delays[path] = profile->delays[path] * 100e-9 * RATE_HZ;
-        m.fading.diffuse[path] = (float)pow(10, profile->powers_db[path] / 20);
-    }
     return m;
 }
 

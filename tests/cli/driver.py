@@ -16,6 +16,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+# config/oscillators.cfg, cut to a few seconds on a CPU.
+SMALL_STUDY = ["--set", "trials=4", "--set", "doppler_max_hz=0", "--set", "sample_rate=1.023e6"]
 
 
 def libconfig(value):
@@ -162,6 +164,7 @@ class Driver:
     acquire = partialmethod(point, "acquire")
     beam = partialmethod(point, "beam")
     channel = partialmethod(point, "channel")
+    detect = partialmethod(point, "detect")
     fgn = partialmethod(point, "fgn")
     sobol = partialmethod(point, "sobol")
 

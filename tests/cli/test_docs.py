@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from driver import ROOT
+from driver import ROOT, SMALL_STUDY
 from gps import noise, satellite, save_sigmf
 from mwa import random_modes, save_coefficients
 from radio import faded_ber
@@ -26,7 +26,14 @@ def follows_diversity_theory(out):
     return (abs(out["ber"] - theory) < 4 * out["ber_stderr"] + 1e-5).all()
 
 
+def the_best_clock_gains_most_from_long_sums(out):
+    crystal, _, oven = out["pd"].reshape(3, 6, -1).mean(axis=2)
+    return crystal[-1] < crystal.max() and oven[-1] > oven[0] + 0.3
+
+
 PROMISES = {
+    "detection.cfg": lambda out: (out["pd"][::9] < 0.1).all() and (out["pd"][8::9] > 0.97).all(),
+    "oscillators.cfg": the_best_clock_gains_most_from_long_sums,
     "sky.cfg": lambda out: found(out) == [[3, 8, 14, 22, 31]],
     "caf.cfg": lambda out: found(out) == [[19]] and out["caf"].shape == (1, 1, 41, 80),
     "scan.cfg": lambda out: found(out) == [[12]] * 3,
@@ -48,7 +55,7 @@ PROMISES = {
 
 @pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.cfg")), ids=lambda path: path.name)
 def test_each_example_keeps_its_promise(sigsweep, example):
-    flags = []
+    flags = SMALL_STUDY if example.name == "oscillators.cfg" else []
     if example.name == "scan.cfg":
         x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
         flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]

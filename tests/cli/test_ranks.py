@@ -30,6 +30,13 @@ JOBS = {
         },
         "sweep": {"length": [3001, 150], "doppler_hz": [0, 900], "phase_noise": ["white", "wiener"]},
     },
+    "detect": {
+        "detect": {
+            **{"trials": 41, "batch": 9, "coherent_ms": 2, "doppler_max_hz": 700, "store_samples": True},
+            **{"antenna": "dipole", "fading": "rayleigh", "fading_doppler_hz": 50, "allan_deviation": 1e-9},
+        },
+        "sweep": {"adc_bits": [0, 2], "noncoherent": [3, 1]},
+    },
     "fgn": {
         "fgn": {"paths": 301, "offset": 5, "batch": 37, "lags": 9, "process": "fbm"},
         "sweep": {"length": [700, 150], "hurst": [0.2, 0.9]},

@@ -38,7 +38,7 @@ static scene open_scene(ss_grid grid, const ss_emitter *emitter)
             emitter ? ss_emitter_sample(emitter, (int64_t)i) : ss_sky_noise(5, (int64_t)i);
     ss_buffer there = {0};
     assert_ok(ss_buffer_fill(rig.device, &there, s.samples, count * sizeof *s.samples, &err), &err);
-    assert_ok(rig.search->load(correlator, &grid, there.data, &err), &err);
+    assert_ok(rig.search->load(correlator, &grid, there.data, 1, &err), &err);
     ss_buffer_release(rig.device, &there);
     return s;
 }
@@ -210,6 +210,45 @@ TEST(a_row_does_not_depend_on_the_rows_asked_for_with_it)
     }
 }
 
+/* Each row of streams that are searched together, against its stream alone. */
+static void check_streams(ss_grid grid, ss_search_method method)
+{
+    enum { STREAMS = 3 };
+    const size_t count = ss_grid_samples(&grid), row_bytes = grid.rows * sizeof(ss_row);
+    ss_complex *samples = test_malloc(STREAMS * count * sizeof *samples);
+    ss_row *together = test_malloc(STREAMS * row_bytes);
+    for (size_t i = 0; i < STREAMS * count; i++)
+        samples[i] = ss_sky_noise(6, (int64_t)i);
+    scene s = open_scene(grid, NULL);
+    ss_bands_plan(&s.bands, &grid, method);
+    ss_buffer there = {0}, rows = poisoned(together, STREAMS * row_bytes);
+    assert_ok(ss_buffer_fill(rig.device, &there, samples, STREAMS * count * sizeof *samples, &err),
+              &err);
+    assert_ok(rig.search->load(correlator, &grid, there.data, STREAMS, &err), &err);
+    assert_ok(rig.search->search(correlator, &s.bands, &s.query, rows.data, &err), &err);
+    fetch(together, &rows);
+    for (size_t stream = 0; stream < STREAMS; stream++) {
+        const ss_complex *own = (ss_complex *)there.data + stream * count;
+        assert_ok(rig.search->load(correlator, &grid, own, 1, &err), &err);
+        search(&s, method, false);
+        for (int row = 0; row < grid.rows; row++) {
+            const ss_row *got = &together[stream * grid.rows + row];
+            assert_near(got->peak / s.rows[row].peak, 1, 1e-3);
+            assert_near(got->mean / s.rows[row].mean, 1, 1e-4);
+        }
+    }
+    ss_buffer_release(rig.device, &there);
+    close_scene(&s);
+    test_free(together);
+    test_free(samples);
+}
+
+TEST(streams_that_are_searched_together_stay_apart)
+{
+    for (size_t i = 0; i < 2 * SS_COUNT(grids); i++)
+        check_streams(grids[i / 2], i % 2 ? SS_SEARCH_EXACT : SS_SEARCH_FAST);
+}
+
 /* The cell that the fast search stands for: the row's own carrier from period to period, and its
  * series' tone and shifts within them. */
 static double direct_fast_cell(const scene *s, int row, int delay)
@@ -330,6 +369,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(exact_cells_equal_the_definition),
         cmocka_unit_test(delay_limits_and_skipped_phases_are_kept),
         cmocka_unit_test(a_row_does_not_depend_on_the_rows_asked_for_with_it),
+        cmocka_unit_test(streams_that_are_searched_together_stay_apart),
         cmocka_unit_test(fast_peaks_equal_their_direct_sums),
         cmocka_unit_test(fast_keeps_the_level_of_noise),
         cmocka_unit_test(fast_loses_at_most_three_tenths_of_a_decibel)};

@@ -1,5 +1,6 @@
-/* Random numbers, thresholds, boxes and text. */
+/* Random numbers, thresholds, converters, boxes and text. */
 #include "core/array.h"
+#include "core/channel/converter.h"
 #include "core/numerics.h"
 #include "core/random.h"
 #include "core/text.h"
@@ -25,6 +26,39 @@ TEST(gamma_thresholds_equal_scipys)
     for (size_t i = 0; i < SS_COUNT(cases); i++)
         assert_near(ss_gamma_threshold((int64_t)cases[i][0], cases[i][1]), cases[i][2],
                     1e-9 * cases[i][2]);
+}
+
+/* Over a fine grid of a normal part of variance 1 / 2: the output's power, and its share of a weak
+ * signal's SNR, which is the square of its correlation with the input. */
+static double share_kept(ss_converter converter, double *power)
+{
+    const double step = 1e-5;
+    double product = 0;
+    *power = 0;
+    for (int i = 0; i < 500000; i++) {
+        const double x = (i + 0.5) * step, y = ss_convert_part(&converter, (float)x);
+        const double weight = 4 * step * exp(-x * x) / sqrt(SS_PI);
+        product += weight * x * y;
+        *power += weight * y * y;
+    }
+    return product * product / *power;
+}
+
+TEST(converters_keep_the_noise_power_and_have_the_best_gain)
+{
+    static const double loss_db[] = {1.961, 0.549, 0.166, 0.050};
+    for (int bits = 1; bits <= SS_MAX_CONVERTER_BITS; bits++) {
+        ss_converter converter = ss_converter_of(bits);
+        double power;
+        const double best = share_kept(converter, &power);
+        assert_near(power, 1, 2e-5);
+        if (bits <= 4)
+            assert_near(-10 * log10(best), loss_db[bits - 1], 1e-3);
+        for (int side = -1; side <= 1 && bits > 1 && bits <= 12; side += 2) {
+            converter.per_step = ss_converter_of(bits).per_step * (1 + 0.05f * (float)side);
+            assert_true(share_kept(converter, &power) < best);
+        }
+    }
 }
 
 static void check_runs(ss_box box, uint64_t wanted_runs)
@@ -61,9 +95,11 @@ TEST(numbers_are_printed_short_and_whole)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(philox_gives_the_published_answers),
-                                       cmocka_unit_test(gamma_thresholds_equal_scipys),
-                                       cmocka_unit_test(a_box_is_covered_by_the_fewest_runs),
-                                       cmocka_unit_test(numbers_are_printed_short_and_whole)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(philox_gives_the_published_answers),
+        cmocka_unit_test(gamma_thresholds_equal_scipys),
+        cmocka_unit_test(converters_keep_the_noise_power_and_have_the_best_gain),
+        cmocka_unit_test(a_box_is_covered_by_the_fewest_runs),
+        cmocka_unit_test(numbers_are_printed_short_and_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from .dataset import open, open_many
 from .result import ResultError
+from .sensitivity import cn0_needed
 from .tables import table
 
 if TYPE_CHECKING:
     from . import plot
 
-__all__ = ["ResultError", "open", "open_many", "plot", "table"]
+__all__ = ["ResultError", "cn0_needed", "open", "open_many", "plot", "table"]
 __version__ = metadata.version("sigsweep")
 
 

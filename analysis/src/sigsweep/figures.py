@@ -21,9 +21,15 @@ class Drawing:
     figure: Figure
 
 
+def _merit(results: xr.Dataset) -> xr.DataArray:
+    """How much each point has to show: the satellites that it found, or an even mix of hits and misses."""
+    if "satellites" in results:
+        return results["satellites"].fillna(-1)
+    return -abs(results["pd"] - 0.5).fillna(1) if "pd" in results else results["finished"]
+
+
 def _example(results: xr.Dataset) -> xr.Dataset:
-    """The first point that is finished; of an acquisition, the first with the most satellites."""
-    merit = results["satellites"].fillna(-1) if "satellites" in results else results["finished"]
+    merit = _merit(results)
     index = np.unravel_index(merit.values.argmax(), merit.shape)
     return one_point(results.isel(dict(zip(sweep_dims(results), index, strict=True))))
 
@@ -81,6 +87,11 @@ RECIPES = {
         _single(plot.constellation, "Received symbols of the first realization."),
         _single(plot.spectrum, "The received spectrum, averaged over the first realizations."),
         _single(plot.delay_profile, "The paths' mean powers, from the stored gains."),
+    ],
+    "detect": [
+        _single(plot.sensitivity, "The C/N0 at which nine trials in ten are hits, with its 95% interval.", True),
+        _single(plot.detection_curves, "The probability of detection with its 95% interval, beside theory.", True),
+        _single(plot.misses_by_elevation, "Misses by the satellite's elevation, with 95% intervals."),
     ],
     "fgn": [
         _single(plot.paths, "The first paths."),

@@ -33,3 +33,10 @@ def fgn_autocovariance(hurst: float, lags: ArrayLike) -> Reals:
     """At unit variance."""
     k = np.asarray(lags, float)
     return np.asarray((abs(k + 1) ** (2 * hurst) - 2 * abs(k) ** (2 * hurst) + abs(k - 1) ** (2 * hurst)) / 2)
+
+
+def wilson_interval(share: Reals, trials: ArrayLike) -> tuple[Reals, Reals]:
+    """The 95% interval of a probability."""
+    pull = special.ndtri(0.975) ** 2 / np.asarray(trials)
+    middle, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return np.minimum((middle - reach) / (1 + pull), share), np.maximum((middle + reach) / (1 + pull), share)

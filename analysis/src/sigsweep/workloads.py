@@ -36,6 +36,15 @@ WORKLOADS = {
         ),
         headline="output_power",
     ),
+    "detect": Workload(
+        axes=("trial", "sample"),
+        slabs=(
+            *("hit", "true_doppler_hz", "true_delay_s", "elevation_deg"),
+            *("doppler_error_hz", "delay_error_s", "peak", "noise_peak", "samples"),
+        ),
+        columns=("pd", "pd_low", "pd_high", "pd_theory", "pfa", "threshold"),
+        headline="pd",
+    ),
     "fgn": Workload(
         axes=("path", "step", "lag"),
         slabs=("samples",),

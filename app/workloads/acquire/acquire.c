@@ -43,14 +43,13 @@ static ss_status choose_grid(const ss_acquire_params *p, int period, ss_grid *gr
     if (p->doppler_max_hz > nyquist || p->doppler_min_hz < -nyquist)
         return ss_refuse_parameter(err, outer, "%s is beyond half the sample rate (%g Hz)", outer,
                                    nyquist);
-    grid->first_row = (int)ceil_forgiving(p->doppler_min_hz / step_hz);
-    grid->rows = (int)-ceil_forgiving(-p->doppler_max_hz / step_hz) - grid->first_row + 1;
-    if (grid->rows < 1 || grid->rows > SS_ACQUIRE_MAX_ROWS)
+    ss_grid_cover(grid, p->doppler_min_hz, p->doppler_max_hz);
+    if (grid->rows < 1 || grid->rows > SS_MAX_ROWS)
         return ss_refuse_parameter(
             err, "doppler_max_hz",
             "doppler_min_hz to doppler_max_hz holds %d "
             "rows, which lie at the multiples of %g Hz; a search takes 1 to %d",
-            grid->rows, step_hz, SS_ACQUIRE_MAX_ROWS);
+            grid->rows, step_hz, SS_MAX_ROWS);
     return SS_OK;
 }
 

@@ -2,8 +2,6 @@
 
 #include "core/acquire/bands.h"
 
-static const char *const methods[] = {[SS_SEARCH_FAST] = "fast", [SS_SEARCH_EXACT] = "exact", NULL};
-
 #define FIELD(field) .name = #field, .offset = offsetof(ss_acquire_params, field)
 #define RATE .type = SS_PARAM_REAL, .min = SS_MIN_RATE_HZ, .max = SS_MAX_RATE_HZ, .unit = "Hz"
 #define DOPPLER .min = -5e5, .max = 5e5, .unit = "Hz"
@@ -41,7 +39,7 @@ const ss_param ss_acquire_param_table[] = {
      .help = "The least delay of the peak and the stored CAF"},
     {FIELD(delay_max_s), .type = SS_PARAM_REAL, .max = 1, .unit = "s",
      .help = "Their upper end, which is excluded. Default: T"},
-    {FIELD(method), .type = SS_PARAM_CHOICE, .choices = methods, .fallback = "fast",
+    {FIELD(method), .type = SS_PARAM_CHOICE, .choices = ss_search_methods, .fallback = "fast",
      .help = "exact computes every cell; fast approximates them, then computes the best exactly"},
     {FIELD(false_alarm), .type = SS_PARAM_REAL, .fallback = "1e-3", .min = 1e-100, .max = 1,
      .help = "The chance that noise sets detected, for each PRN"},

@@ -24,7 +24,7 @@ typedef struct {
 #define SS_MIN_RATE_HZ 1e5
 #define SS_MAX_RATE_HZ 1e9
 
-enum { SS_ACQUIRE_MAX_ROWS = 1 << 17, SS_ACQUIRE_MAX_SAMPLES = 1 << 28 };
+enum { SS_ACQUIRE_MAX_SAMPLES = 1 << 28 };
 
 enum { SS_AXIS_PRN, SS_AXIS_DOPPLER, SS_AXIS_DELAY };
 

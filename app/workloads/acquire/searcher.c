@@ -14,7 +14,7 @@ ss_status ss_searcher_start(ss_searcher *s, ss_device *device, ss_error *err)
 ss_status ss_searcher_look(ss_searcher *s, ss_view view, ss_error *err)
 {
     s->view = view;
-    return s->engine->load(s->correlator, &view.grid, s->samples.data, err);
+    return s->engine->load(s->correlator, &view.grid, s->samples.data, 1, err);
 }
 
 ss_status ss_searcher_load(ss_searcher *s, ss_error *err)
@@ -45,7 +45,7 @@ ss_query ss_searcher_query(const ss_searcher *s, int prn, int row_begin, int row
 ss_status ss_searcher_search(ss_searcher *s, const ss_bands *bands, const ss_query *query,
                              ss_row *rows, ss_error *err)
 {
-    const size_t bytes = (query->row_end - query->row_begin) * sizeof *rows;
+    const size_t bytes = ss_query_rows(query) * sizeof *rows;
     if (ss_buffer_reserve(s->device, &s->rows, bytes, err) ||
         s->engine->search(s->correlator, bands, query, s->rows.data, err))
         return err->status;

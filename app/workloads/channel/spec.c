@@ -1,5 +1,6 @@
 #include "app/workloads/channel/spec.h"
 
+#include "core/numerics.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -9,10 +10,7 @@
 static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
 {
     const bool sent = p->input != NULL, flat = p->profile < 0, steady = p->phase_noise < 0;
-    const struct {
-        bool broken;
-        const char *name, *rule;
-    } rules[] = {
+    const ss_rule rules[] = {
         {sent && p->waveform >= 0, "waveform", "and input exclude each other"},
         {sent && p->subcarriers, "subcarriers", "is for a waveform; input is sent as it is"},
         {sent && p->measure_ber, "measure_ber", "needs a waveform: an input's bits are not known"},
@@ -37,10 +35,7 @@ static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
         {steady && !isnan(p->linewidth_hz), "linewidth_hz", "needs phase_noise = \"wiener\""},
         {p->phase_noise == SS_WIENER_PHASE && isnan(p->linewidth_hz), "phase_noise",
          "\"wiener\" needs linewidth_hz"}};
-    for (size_t i = 0; i < SS_COUNT(rules); i++)
-        if (rules[i].broken)
-            return ss_refuse_parameter(err, rules[i].name, "%s %s", rules[i].name, rules[i].rule);
-    return SS_OK;
+    return ss_check_rules(rules, SS_COUNT(rules), err);
 }
 
 static ss_status check_frequencies(const ss_channel_spec *spec, ss_error *err)
@@ -69,45 +64,25 @@ static void choose_waveform(ss_channel_spec *spec, uint64_t seed)
                           ((double)p->tx_antennas * w->size * ss_mean_symbol_power(w->levels)));
 }
 
-static double from_db(double db)
-{
-    return pow(10, db / 10);
-}
-
 static ss_profile profile_of(const ss_channel_params *p)
 {
-    if (p->profile >= SS_FIRST_TDL)
-        return ss_profiles[p->profile - SS_FIRST_TDL];
-    if (p->profile == SS_RAYLEIGH)
-        return (ss_profile){.paths = 1};
-    if (p->profile == SS_RICE)
-        return (ss_profile){.paths = 1, .has_specular = true, .specular_db = p->rice_k_db};
-    return (ss_profile){.paths = 1, .has_specular = true, .powers_db = {-INFINITY}};
+    return p->profile >= SS_FIRST_TDL ? ss_profiles[p->profile - SS_FIRST_TDL]
+                                      : ss_flat_profile(ss_max(0, p->profile), p->rice_k_db);
 }
 
 static void choose_multipath(ss_channel_spec *spec, uint64_t seed)
 {
     const ss_channel_params *p = spec->params;
     const ss_profile profile = profile_of(p);
-    const bool fades = p->profile > SS_NO_FADING, moves = fades && p->doppler_hz > 0;
     ss_multipath *m = &spec->multipath;
-    *m = (ss_multipath){.fading = {.seed = seed,
-                                   .tx = (int)p->tx_antennas,
-                                   .rx = (int)p->rx_antennas,
-                                   .paths = profile.paths,
-                                   .rays = 1 + (moves ? (int)p->sinusoids : fades),
-                                   .fixed_phase = !fades,
-                                   .doppler = moves ? p->doppler_hz / spec->rate_hz : 0},
-                        .interpolator = (int)p->filter_taps,
-                        .tx_correlation = p->tx_correlation,
-                        .rx_correlation = p->rx_correlation};
-    const double specular = profile.has_specular ? from_db(profile.specular_db) : 0;
-    double total = specular;
-    for (int path = 0; path < profile.paths; path++)
-        total += from_db(profile.powers_db[path]);
-    m->fading.specular = (float)sqrt(specular / total);
+    *m = (ss_multipath){
+        .fading = ss_fading_of(&profile, seed, p->doppler_hz / spec->rate_hz, (int)p->sinusoids),
+        .interpolator = (int)p->filter_taps,
+        .tx_correlation = p->tx_correlation,
+        .rx_correlation = p->rx_correlation};
+    m->fading.tx = (int)p->tx_antennas;
+    m->fading.rx = (int)p->rx_antennas;
     for (int path = 0; path < profile.paths; path++) {
-        m->fading.diffuse[path] = (float)sqrt(from_db(profile.powers_db[path]) / total);
         spec->path_delays_s[path] =
             profile.delays[path] * (profile.normalised ? p->delay_spread_s : 1e-9);
         m->delays[path] = spec->path_delays_s[path] * spec->rate_hz;
@@ -198,7 +173,7 @@ ss_status ss_channel_spec_make(ss_channel_spec *spec, const ss_channel_params *p
 double ss_channel_noise_power(const ss_channel_spec *spec, double power)
 {
     const ss_channel_params *p = spec->params;
-    return isnan(p->noise_power) ? power / from_db(isnan(p->snr_db) ? 20 : p->snr_db)
+    return isnan(p->noise_power) ? power / ss_from_db(isnan(p->snr_db) ? 20 : p->snr_db)
                                  : p->noise_power;
 }
 

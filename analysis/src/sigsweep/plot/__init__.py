@@ -8,6 +8,7 @@ from .acquire import caf, delay_cut, doppler_cut, doppler_track, satellites
 from .beam import beam_cut, jones_map, power_map, tile_peaks
 from .channel import constellation, delay_profile, error_rates, spectrum
 from .common import NothingToPlotError
+from .detect import detection_curves, misses_by_elevation, sensitivity
 from .fgn import autocovariance, paths
 from .sobol import convergence, projection
 from .sweep import summary
@@ -21,14 +22,17 @@ __all__ = [
     "convergence",
     "delay_cut",
     "delay_profile",
+    "detection_curves",
     "doppler_cut",
     "doppler_track",
     "error_rates",
     "jones_map",
+    "misses_by_elevation",
     "paths",
     "power_map",
     "projection",
     "satellites",
+    "sensitivity",
     "spectrum",
     "summary",
     "tile_peaks",

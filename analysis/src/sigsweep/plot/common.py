@@ -1,17 +1,19 @@
 """What the plots share."""
 
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from numpy.typing import ArrayLike, NDArray
 
 from ..job import sweep_dims, swept
-from ..points import describe, one_point
+from ..points import describe, one_point, short
 from ..result import ResultError
 
 MAX_CURVES = 10  # Matplotlib has no more colours
@@ -56,6 +58,25 @@ def plain(text: str) -> str:
 def label_of(array: xr.DataArray) -> str:
     units = array.attrs.get("units", "1").replace("^2", "\N{SUPERSCRIPT TWO}")
     return str(array.name) + ("" if units == "1" else f" ({units})")
+
+
+def places(ax: Axes, which: str, values: "pd.Index[Any] | pd.Series[Any]") -> Any:
+    """Where the values lie on an axis. It is logarithmic if they span decades, and labelled if they are text."""
+    if values.dtype.kind in "if":
+        if (
+            values.min() > 0
+            and values.max() >= 50 * values.min()
+            and np.median(values) < values.max() / 4
+            and values.nunique() > 2
+        ):
+            ax.set(**{f"{which}scale": "log"})
+        return values.to_numpy()
+    codes, labels = pd.factorize(values)
+    names = [plain(textwrap.fill(short(label), max(8, 54 // len(labels)) if which == "x" else 24)) for label in labels]
+    step = -(-len(names) // 12)
+    getattr(ax, f"set_{which}ticks")(range(0, len(names), step), names[::step], fontsize="small")
+    ax.set(**{f"{which}margin": 0.5 / len(names)})
+    return codes
 
 
 def decibels(power: ArrayLike) -> NDArray[np.float64]:

@@ -1,9 +1,6 @@
 """Any summary over any sweep."""
 
-import textwrap
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
@@ -12,26 +9,7 @@ from matplotlib.ticker import ScalarFormatter
 from ..job import sweep_dims, swept
 from ..points import short
 from ..result import ResultError
-from .common import MAX_CURVES, axes, colorbar, label_of, legend, plain, require
-
-
-def _places(ax: Axes, which: str, values: "pd.Index[Any] | pd.Series[Any]") -> Any:
-    """Where the values lie on an axis. It is logarithmic if they span decades, and labelled if they are text."""
-    if values.dtype.kind in "if":
-        if (
-            values.min() > 0
-            and values.max() >= 50 * values.min()
-            and np.median(values) < values.max() / 4
-            and values.nunique() > 2
-        ):
-            ax.set(**{f"{which}scale": "log"})
-        return values.to_numpy()
-    codes, labels = pd.factorize(values)
-    names = [plain(textwrap.fill(short(label), max(8, 54 // len(labels)) if which == "x" else 24)) for label in labels]
-    step = -(-len(names) // 12)
-    getattr(ax, f"set_{which}ticks")(range(0, len(names), step), names[::step], fontsize="small")
-    ax.set(**{f"{which}margin": 0.5 / len(names)})
-    return codes
+from .common import MAX_CURVES, axes, colorbar, label_of, legend, places, plain, require
 
 
 def _choose(results: xr.Dataset, x: str | None, y: str | None) -> tuple[str, str | None, list[str]]:
@@ -68,9 +46,9 @@ def summary(
     if is_grid:
         _draw_grid(ax, frame, x, y, label_of(array))
     elif y is None:
-        ax.scatter(_places(ax, "x", frame[x]), frame["value"], 16, rasterized=True)
+        ax.scatter(places(ax, "x", frame[x]), frame["value"], 16, rasterized=True)
     else:
-        dots = ax.scatter(_places(ax, "x", frame[x]), _places(ax, "y", frame[y]), 25, frame["value"], rasterized=True)
+        dots = ax.scatter(places(ax, "x", frame[x]), places(ax, "y", frame[y]), 25, frame["value"], rasterized=True)
         colorbar(ax, dots, label_of(array))
     return ax
 
@@ -79,12 +57,12 @@ def _draw_grid(ax: Axes, frame: pd.DataFrame, x: str, y: str | None, label: str)
     ordered = frame[x].dtype.kind in "if"
     means = frame.groupby([x, y] if y else [x], sort=ordered)["value"].mean()
     table = means.unstack() if y else means.to_frame()
-    places = _places(ax, "x", table.index)
+    columns = places(ax, "x", table.index)
     if len(table.columns) > MAX_CURVES:
-        rows = _places(ax, "y", table.columns)
-        colorbar(ax, ax.pcolormesh(places, rows, table.to_numpy().T, shading="nearest", rasterized=True), label)
+        rows = places(ax, "y", table.columns)
+        colorbar(ax, ax.pcolormesh(columns, rows, table.to_numpy().T, shading="nearest", rasterized=True), label)
         return
     style = "o" if not ordered or x == "seed" else "o-" if len(table) <= 50 else "-"
     for value, column in table.items():
-        ax.plot(places, column.to_numpy(), style, markersize=4, label=plain(f"{y} = {short(value)}") if y else None)
+        ax.plot(columns, column.to_numpy(), style, markersize=4, label=plain(f"{y} = {short(value)}") if y else None)
     legend(ax)
