@@ -1,6 +1,5 @@
 """Any summary over any sweep."""
 
-
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
