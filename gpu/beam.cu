@@ -1,6 +1,6 @@
 /* The beam engine on the GPU. In the kernels here, a thread takes one feed in one direction. */
 #include "core/beam/engine.h"
-#include "gpu/beam_fused.cuh"
+#include "gpu/beam_parts.cuh"
 #include "gpu/steps.cuh"
 
 #include <type_traits>
@@ -9,6 +9,8 @@ namespace
 {
 
 constexpr int THREADS = 256;
+constexpr int TURNS =
+    8; /* of a block that interpolates, in which it finds the same nodes in its cache */
 
 SS_EACH_BEAM_STEP(SS_GPU_STEP)
 
@@ -20,14 +22,18 @@ template <typename Real, int ZA_WIDTH, int AZ_WIDTH>
 __global__ void __launch_bounds__(THREADS)
     interpolate_kernel(const __grid_constant__ ss_evaluation e)
 {
-    const uint32_t item = blockIdx.x * THREADS + threadIdx.x;
-    uint32_t direction = item;
-    const int feed = ss_take_index(&direction, SS_FEEDS * e.patterns.count);
-    if (static_cast<int>(direction) >= e.sights.count)
-        return;
-    feed_of<Real> sum;
-    ss_interpolate(&e, static_cast<int>(direction), ZA_WIDTH, AZ_WIDTH, feed, 1, &sum);
-    static_cast<feed_of<Real> *>(e.values)[item] = sum;
+    const uint32_t feeds = SS_FEEDS * e.patterns.count;
+#pragma unroll 1
+    for (int turn = 0; turn < TURNS; turn++) {
+        uint32_t place = (blockIdx.x * TURNS + turn) * THREADS + threadIdx.x;
+        const int feed = ss_take_index(&place, feeds);
+        if (static_cast<int>(place) >= e.sights.count)
+            return;
+        const int direction = e.order ? e.order[place] : static_cast<int>(place);
+        feed_of<Real> sum;
+        ss_interpolate(&e, direction, ZA_WIDTH, AZ_WIDTH, feed, 1, &sum);
+        static_cast<feed_of<Real> *>(e.values)[direction * feeds + feed] = sum;
+    }
 }
 
 ss_status interpolate(ss_device *device, const ss_evaluation *e, ss_error *err)
@@ -40,7 +46,9 @@ ss_status interpolate(ss_device *device, const ss_evaluation *e, ss_error *err)
                                   : interpolate_kernel<float, za_width, az_width>;
     SS_EACH_SPLINE_WIDTH(WITH_WIDTHS)
     const int64_t feeds = int64_t{e->sights.count} * SS_FEEDS * e->patterns.count;
-    kernel<<<ss_ceil_div(feeds, THREADS), THREADS, 0, ss_stream(device)>>>(*e);
+    if (e->order && ss_beam_order(device, e, err))
+        return err->status;
+    kernel<<<ss_ceil_div(feeds, TURNS * THREADS), THREADS, 0, ss_stream(device)>>>(*e);
     return ss_launched("interpolate a beam", err);
 }
 
@@ -104,7 +112,7 @@ __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads();
     for (int i = threadIdx.x; i < tiles; i += THREADS)
-        atomicMax(reinterpret_cast<unsigned long long *>(&c.peaks[first_tile + i]), group.peaks[i]);
+        ss_atomic_max(&c.peaks[first_tile + i], group.peaks[i]);
 }
 
 template <typename Real, int PATTERNS>
@@ -113,23 +121,16 @@ ss_status collect_with(ss_device *device, const ss_evaluation *e, const ss_colle
 {
     const auto kernel = c->jones || c->power ? collect_kernel<Real, PATTERNS, true>
                                              : collect_kernel<Real, PATTERNS, false>;
-    int resident = 0;
-    if (ss_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, THREADS, 0),
-                "size a kernel", err))
-        return err->status;
-    const dim3 blocks(ss_min(ss_ceil_div(e->sights.count, THREADS / SS_FEEDS),
-                             resident * ss_gpu_of(device)->multiprocessors),
-                      ss_ceil_div(c->tiles, tile_group<Real, PATTERNS>::TILES));
-    kernel<<<blocks, THREADS, 0, ss_stream(device)>>>(*e, *c);
-    return ss_launched("form the tiles' beams", err);
+    return ss_beam_collect_by(kernel,
+                              {THREADS, THREADS / SS_FEEDS, tile_group<Real, PATTERNS>::TILES},
+                              device, e, c, err);
 }
 
 ss_status collect(ss_device *device, const ss_evaluation *e, const ss_collection *c, ss_error *err)
 {
     const bool wide = e->patterns.wide;
-    const auto collect_so =
-        c->weights ? (wide ? collect_with<double, SS_DIPOLES> : collect_with<float, SS_DIPOLES>)
-                   : (wide ? collect_with<double, 1> : collect_with<float, 1>);
+    const auto collect_so = c->weights ? (wide ? collect_with<double, SS_DIPOLES> : ss_beam_mix)
+                                       : (wide ? collect_with<double, 1> : collect_with<float, 1>);
     return collect_so(device, e, c, err);
 }
 

@@ -3,7 +3,7 @@
  * Directions are in no order, so their reads would collide on the banks. But the four nodes of a
  * row, with two feeds each, cover every bank once. So each of eight neighbouring threads starts
  * with another of those eight, and they go round. */
-#include "gpu/beam_fused.cuh"
+#include "gpu/beam_parts.cuh"
 
 namespace
 {
@@ -131,11 +131,10 @@ ss_status ss_beam_fuse(ss_device *device, const ss_evaluation *e, const ss_colle
     const ss_spline &spline = e->patterns.spline;
     const auto kernel = e->sights.kind == SS_SIGHTS_SOBOL ? kernel_for<true>(spline.za.width)
                                                           : kernel_for<false>(spline.za.width);
-    const int bytes = static_cast<int>(ss_spline_bytes(&spline, 1, false));
+    const size_t bytes = ss_spline_bytes(&spline, 1, false);
     const unsigned blocks =
         ss_min(ss_ceil_div(e->sights.count, THREADS), ss_gpu_of(device)->multiprocessors);
-    if (ss_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-                "set shared memory aside", err))
+    if (ss_allow_shared(kernel, bytes, err))
         return err->status;
     kernel<<<blocks, THREADS, bytes, ss_stream(device)>>>(*e, *c);
     return ss_launched("interpolate a beam", err);

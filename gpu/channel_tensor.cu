@@ -9,8 +9,7 @@
  * few registers serve all products, and that quarter's weights for part g % 2 of antenna g / 2.
  */
 #include "gpu/channel_pass.cuh"
-
-#include <cuda_fp16.h>
+#include "gpu/tensor.cuh"
 
 namespace
 {
@@ -21,59 +20,33 @@ constexpr int ANTENNAS = 4;                    /* in a tile */
 constexpr int RUN = 16;                        /* samples of a lane */
 constexpr int LONG = 48, SHORT = SS_TAP_ALIGN; /* taps at a time */
 
-/* A complex number in half precision. */
-using pair = unsigned;
-
-struct parts {
-    pair high, low;
-};
-
 /* A warp's shared memory. The pitches keep lanes on different banks. */
 union alignas(16) tile_memory {
     struct {
-        pair high[SS_TENSOR_TILE + 2 * SS_WARP], low[SS_TENSOR_TILE + 2 * SS_WARP];
+        ss_word high[SS_TENSOR_TILE + 2 * SS_WARP], low[SS_TENSOR_TILE + 2 * SS_WARP];
     } input;
     float4 output[ANTENNAS][SS_TENSOR_TILE / RUN * (RUN / 2 + 1) + 2];
 };
 
-__device__ parts split(float re, float im)
-{
-    const __half2 high = __floats2half2_rn(re, im);
-    const __half2 low = __floats2half2_rn(re - __low2float(high), im - __high2float(high));
-    return {*reinterpret_cast<const pair *>(&high), *reinterpret_cast<const pair *>(&low)};
-}
-
 /* The input under two samples in a row, for two taps in a row. */
 struct window {
-    pair first, second, before_first, before_second;
+    ss_word first, second, before_first, before_second;
 
     /* A product needs these in four neighbouring registers. ptxas would copy them there for every
      * product, as windows overlap, unless a zero that it cannot see makes them values of their own.
      */
-    __device__ window(const pair *x, unsigned zero)
+    __device__ window(const ss_word *x, unsigned zero)
         : first(x[0] ^ zero), second(x[1] ^ zero), before_first(x[-1] + zero),
           before_second(x[0] + zero)
     {
     }
 };
 
-__device__ void multiply(ss_complex &first, ss_complex &second, const window &x, pair weight,
-                         pair next_weight)
+__device__ void multiply(ss_complex &first, ss_complex &second, const window &x, ss_word weight,
+                         ss_word next_weight)
 {
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
-        : "r"(x.first), "r"(x.second), "r"(x.before_first), "r"(x.before_second), "r"(weight),
-          "r"(next_weight));
-#else
-    for (int i = 0; i < 2; i++)
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-            "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-            : "+f"(first.re), "+f"(first.im), "+f"(second.re), "+f"(second.im)
-            : "r"(i ? x.before_first : x.first), "r"(i ? x.before_second : x.second),
-              "r"(i ? next_weight : weight));
-#endif
+    ss_multiply(first, second, {x.first, x.second, x.before_first, x.before_second}, weight,
+                next_weight);
 }
 
 /* What one warp is at. */
@@ -106,7 +79,7 @@ struct tile {
         __syncwarp();
 #pragma unroll
         for (int i = 0; i < ROUNDS; i++) {
-            const parts halves = split(x[i].re * scale, x[i].im * scale);
+            const ss_halves halves = ss_split(x[i].re * scale, x[i].im * scale);
             memory.input.high[lane + i * SS_WARP] = halves.high;
             if (FINE)
                 memory.input.low[lane + i * SS_WARP] = halves.low;
@@ -115,28 +88,29 @@ struct tile {
     }
 
     /* The lane's quarter of the taps, as weights of the input's real and imaginary parts. */
-    template <int OWN> __device__ void weigh(const ss_complex *taps, parts (&weights)[OWN]) const
+    template <int OWN>
+    __device__ void weigh(const ss_complex *taps, ss_halves (&weights)[OWN]) const
     {
         const auto *twos = reinterpret_cast<const float4 *>(taps + lane % 4 * OWN);
         const bool imaginary = lane / 4 % 2;
 #pragma unroll
         for (int i = 0; i < OWN / 2; i++) {
             const float4 h = twos[i];
-            weights[2 * i] = split(imaginary ? h.y : h.x, imaginary ? h.x : -h.y);
-            weights[2 * i + 1] = split(imaginary ? h.w : h.z, imaginary ? h.z : -h.w);
+            weights[2 * i] = ss_split(imaginary ? h.y : h.x, imaginary ? h.x : -h.y);
+            weights[2 * i + 1] = ss_split(imaginary ? h.w : h.z, imaginary ? h.z : -h.w);
         }
     }
 
     /* Adds the products of one part of the input with the high weights, and with the low too. */
     template <bool BOTH, int OWN>
-    __device__ void add_products(const pair *staged, const parts (&weights)[OWN])
+    __device__ void add_products(const ss_word *staged, const ss_halves (&weights)[OWN])
     {
         uint4 fours[(RUN + OWN) / 4];
 #pragma unroll
         for (int i = 0; i < (RUN + OWN) / 4; i++)
             fours[i] =
                 reinterpret_cast<const uint4 *>(staged + lane / 4 * RUN + (3 - lane % 4) * OWN)[i];
-        const pair *x = reinterpret_cast<const pair *>(fours) + OWN;
+        const ss_word *x = reinterpret_cast<const ss_word *>(fours) + OWN;
 #pragma unroll
         for (int lead = 2 - OWN; lead < RUN; lead += 2) { /* a sample's number less its tap's */
             const window under(x + lead, zero);
@@ -155,7 +129,7 @@ struct tile {
     __device__ void add_taps(const ss_complex *taps, const ss_complex *row, int l)
     {
         stage<TAPS, FINE>(row, l);
-        parts weights[TAPS / 4];
+        ss_halves weights[TAPS / 4];
         weigh(taps + l, weights);
         add_products<FINE>(memory.input.high, weights);
         if (FINE)

@@ -1,6 +1,6 @@
 /* Fractional Gaussian noise on the GPU: draw the spectra, transform them by cuFFT, sum and store.
- * Where a transform fits in shared memory, fgn_fused.cu does all that in one kernel.
- */
+ * Where a transform fits in shared memory, fgn_fused.cu does all that in one kernel, and
+ * fgn_split.cu takes cuFFT's place for longer ones of a power of two. */
 #include "gpu/fft.cuh"
 #include "gpu/fgn_parts.cuh"
 
@@ -32,12 +32,14 @@ __global__ void row_kernel(ss_fgn_spec spec, ss_two<double> *row)
         row[i] = {ss_fgn_row(spec.hurst, spec.size, i), 0};
 }
 
+/* In `columns`, for as many bins of the whole spectrum as there are amplitudes. */
 template <typename Real>
-__global__ void amplitude_kernel(int size, const ss_two<double> *eigenvalues, Real *amplitudes)
+__global__ void amplitude_kernel(int size, int columns, const ss_two<double> *eigenvalues,
+                                 int count, Real *amplitudes)
 {
-    const int k = thread_number();
-    if (k <= size / 2)
-        amplitudes[k] = static_cast<Real>(ss_fgn_amplitude(eigenvalues[k].re, size));
+    const int i = thread_number(), height = size / columns, k = i / height + i % height * columns;
+    if (i < count)
+        amplitudes[i] = static_cast<Real>(ss_fgn_amplitude(eigenvalues[min(k, size - k)].re, size));
 }
 
 /* Bins change threads in shared memory, so that neighbouring lanes store neighbouring ones. */
@@ -73,7 +75,7 @@ __global__ void lag_kernel(const __grid_constant__ ss_fgn_work work, const ss_tw
               pair = entry / tiles;
     if (entry >= entries)
         return;
-    const run *x = reinterpret_cast<const run *>(transforms + int64_t{pair} * work.spec.size);
+    const run *x = reinterpret_cast<const run *>(transforms + pair * work.pitch);
     const int first = entry % tiles * LAG_TILE, end = min(first + LAG_TILE, work.spec.length - lag);
     Real sums[SS_LAG_GROUP] = {};
     const auto get = [=](unsigned even, int i) {
@@ -106,45 +108,36 @@ __global__ void store_kernel(const __grid_constant__ ss_fgn_work work,
 {
     const int pair = thread_number() / work.spec.length, step = thread_number() % work.spec.length;
     if (pair < ss_paths_pairs(work.paths)) {
-        const ss_two<Real> x = transforms[int64_t{pair} * work.spec.size + step];
+        const ss_two<Real> x = transforms[pair * work.pitch + step];
         ss_store_step<Real>(work, pair, step, x.re, x.im);
     }
 }
 
-/* The sum of the values of this lane and those before it. */
-__device__ double running_sum(double value)
-{
-    for (int distance = 1; distance < SS_WARP; distance *= 2) {
-        const double before = __shfl_up_sync(SS_ALL_LANES, value, distance);
-        value += threadIdx.x % SS_WARP >= distance ? before : 0;
-    }
-    return value;
-}
+/* A block for each pair, whose threads take turns of RUN steps. */
+constexpr int RUN = 4;
 
-/* A block for each pair. Its warps take turns of 32 steps, and pass on their totals. */
 template <typename Real>
-__global__ void cumulate_kernel(const __grid_constant__ ss_fgn_work work,
-                                const ss_two<Real> *transforms)
+__global__ void __launch_bounds__(1024)
+    cumulate_kernel(const __grid_constant__ ss_fgn_work work, const ss_two<Real> *transforms)
 {
-    constexpr int WARPS = THREADS / SS_WARP;
-    __shared__ ss_two<double> totals[WARPS];
-    const int warp = threadIdx.x / SS_WARP, length = work.spec.length;
+    __shared__ double by_warp[2][SS_WARP];
     ss_two<double> carried = {};
-    for (int step = threadIdx.x; step - static_cast<int>(threadIdx.x) < length; step += THREADS) {
-        const ss_two<Real> x = step < length
-                                   ? transforms[int64_t{blockIdx.x} * work.spec.size + step]
-                                   : ss_two<Real>{};
-        const ss_two<double> own = {running_sum(x.re), running_sum(x.im)};
-        if (threadIdx.x % SS_WARP == SS_WARP - 1)
-            totals[warp] = own;
-        __syncthreads();
-        for (int w = 0; w < WARPS; w++) {
-            if (w == warp && step < length)
-                ss_store_step<Real>(work, blockIdx.x, step, carried.re + own.re,
-                                    carried.im + own.im);
-            carried = {carried.re + totals[w].re, carried.im + totals[w].im};
+    for (int turn = 0; turn < work.spec.length; turn += RUN * blockDim.x) {
+        const int step = turn + RUN * threadIdx.x, steps = work.spec.length - step;
+        ss_two<double> own[RUN], sum = {}, total;
+#pragma unroll
+        for (int i = 0; i < RUN; i++) {
+            const ss_two<Real> x =
+                i < steps ? transforms[blockIdx.x * work.pitch + step + i] : ss_two<Real>{};
+            own[i] = sum = {sum.re + x.re, sum.im + x.im};
         }
-        __syncthreads();
+        const double re = carried.re + ss_sum_before(sum.re, by_warp[0], total.re);
+        const double im = carried.im + ss_sum_before(sum.im, by_warp[1], total.im);
+        carried = {carried.re + total.re, carried.im + total.im};
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            if (i < steps)
+                ss_store_step<Real>(work, blockIdx.x, step + i, re + own[i].re, im + own[i].im);
     }
 }
 
@@ -158,75 +151,89 @@ template <typename Real>
 ss_status embed(ss_fgn_generator *g, const ss_fgn_spec &spec, ss_error *err)
 {
     const cudaStream_t stream = ss_stream(g->device);
+    const int columns = ss_fgn_can_split(g->device, spec) ? spec.size / SS_FGN_COLUMN : 1;
+    const int count = spec.size / 2 + (columns > 1 ? SS_FGN_COLUMN : 1);
     if (ss_buffer_reserve(g->device, &g->transforms, sizeof(ss_two<double>) * spec.size, err) ||
-        ss_buffer_reserve(g->device, &g->amplitudes, sizeof(Real) * (spec.size / 2 + 1), err))
+        ss_buffer_reserve(g->device, &g->amplitudes, sizeof(Real) * count, err))
         return err->status;
     auto *row = static_cast<ss_two<double> *>(g->transforms.data);
     row_kernel<<<blocks_for(spec.size), THREADS, 0, stream>>>(spec, row);
     if (ss_gpu_fft(g->device, &g->ffts, CUFFT_Z2Z, row, spec.size, 1, CUFFT_FORWARD, err))
         return err->status;
-    amplitude_kernel<<<blocks_for(spec.size / 2 + 1), THREADS, 0, stream>>>(
-        spec.size, row, static_cast<Real *>(g->amplitudes.data));
+    amplitude_kernel<<<blocks_for(count), THREADS, 0, stream>>>(
+        spec.size, columns, row, count, static_cast<Real *>(g->amplitudes.data));
     g->embedded = spec;
     return ss_launched("embed the covariance", err);
 }
 
 template <typename Real>
-ss_status run_with_cufft(ss_fgn_generator *g, const ss_fgn_work &work, int tiles, double *lag_sums,
-                         ss_error *err)
+ss_status transform(ss_fgn_generator *g, const ss_fgn_work &work, ss_error *err)
+{
+    const ss_fgn_spec &spec = work.spec;
+    const int pairs = ss_paths_pairs(work.paths);
+    if (ss_fgn_can_split(g->device, spec))
+        return ss_fgn_split(g->device, work, static_cast<ss_complex *>(g->transforms.data), err);
+    draw_kernel<Real>
+        <<<blocks_for(int64_t{pairs} * spec.size / 4), THREADS, 0, ss_stream(g->device)>>>(
+            work, static_cast<ss_two<Real> *>(g->transforms.data));
+    return ss_gpu_fft(g->device, &g->ffts, spec.wide ? CUFFT_Z2Z : CUFFT_C2C, g->transforms.data,
+                      spec.size, pairs, CUFFT_INVERSE, err);
+}
+
+template <typename Real>
+ss_status run_through_memory(ss_fgn_generator *g, const ss_fgn_work &work, int tiles,
+                             double *lag_sums, ss_error *err)
 {
     const ss_fgn_spec &spec = work.spec;
     const cudaStream_t stream = ss_stream(g->device);
     const int pairs = ss_paths_pairs(work.paths);
     auto *transforms = static_cast<ss_two<Real> *>(g->transforms.data);
-    draw_kernel<<<blocks_for(int64_t{pairs} * spec.size / 4), THREADS, 0, stream>>>(work,
-                                                                                    transforms);
-    if (ss_gpu_fft(g->device, &g->ffts, spec.wide ? CUFFT_Z2Z : CUFFT_C2C, transforms, spec.size,
-                   pairs, CUFFT_INVERSE, err))
+    if (transform<Real>(g, work, err))
         return err->status;
     for (int lag = 0; lag < ss_min(spec.lags, spec.length); lag += SS_LAG_GROUP) {
-        lag_kernel<<<blocks_for(int64_t{pairs} * tiles * SS_WARP), THREADS, 0, stream>>>(
+        lag_kernel<Real><<<blocks_for(int64_t{pairs} * tiles * SS_WARP), THREADS, 0, stream>>>(
             work, transforms, tiles, lag);
         total_kernel<<<SS_LAG_GROUP, 4 * THREADS, 0, stream>>>(work.sums, pairs * tiles,
                                                                lag_sums + lag);
     }
     if (work.samples && !spec.cumulative)
-        store_kernel<<<blocks_for(int64_t{pairs} * spec.length), THREADS, 0, stream>>>(work,
-                                                                                       transforms);
+        store_kernel<Real>
+            <<<blocks_for(int64_t{pairs} * spec.length), THREADS, 0, stream>>>(work, transforms);
     return SS_OK;
 }
 
-void run_fused(ss_fgn_generator *g, const ss_fgn_work &work, const ss_fused_fgn &fused,
-               double *lag_sums)
+ss_status run_fused(ss_fgn_generator *g, const ss_fgn_work &work, double *lag_sums, ss_error *err)
 {
-    const cudaStream_t stream = ss_stream(g->device);
-    const int pairs = ss_paths_pairs(work.paths);
-    fused.kernel<<<pairs, fused.threads, fused.shared_bytes, stream>>>(
-        work, static_cast<ss_two<float> *>(g->transforms.data));
-    total_kernel<<<work.spec.lags, 4 * THREADS, 0, stream>>>(work.sums, pairs, lag_sums);
+    if (ss_fgn_fuse(g->device, work, static_cast<ss_complex *>(g->transforms.data), err))
+        return err->status;
+    if (work.spec.lags)
+        total_kernel<<<work.spec.lags, 4 * THREADS, 0, ss_stream(g->device)>>>(
+            work.sums, ss_paths_pairs(work.paths), lag_sums);
+    return SS_OK;
 }
 
 template <typename Real>
 ss_status make_paths(ss_fgn_generator *g, ss_fgn_work work, double *lag_sums, ss_error *err)
 {
     const ss_fgn_spec &spec = work.spec;
-    const ss_fused_fgn fused = ss_fused_fgn_for(spec);
+    const bool fused = ss_fgn_can_fuse(g->device, spec);
     const bool cumulates = work.samples && spec.cumulative;
     const int pairs = ss_paths_pairs(work.paths), tiles = ss_ceil_div(spec.length, LAG_TILE);
-    const size_t points = fused.kernel && !cumulates ? 0 : static_cast<size_t>(pairs) * spec.size;
-    const size_t pair_sums = fused.kernel ? spec.lags : SS_LAG_GROUP * tiles;
+    work.pitch = spec.size + (ss_fgn_can_split(g->device, spec) ? 2 * SS_FGN_COLUMN : 0);
+    const size_t points = fused && !cumulates ? 0 : pairs * work.pitch;
+    const size_t pair_sums = fused ? spec.lags : SS_LAG_GROUP * tiles;
     if ((!ss_fgn_same_spectrum(&spec, &g->embedded) && embed<Real>(g, spec, err)) ||
         ss_buffer_reserve(g->device, &g->transforms, sizeof(ss_two<Real>) * points, err) ||
         ss_buffer_reserve(g->device, &g->sums, sizeof(double) * pairs * pair_sums, err))
         return err->status;
     work.amplitudes = g->amplitudes.data;
     work.sums = static_cast<double *>(g->sums.data);
-    if (fused.kernel)
-        run_fused(g, work, fused, lag_sums);
-    else if (run_with_cufft<Real>(g, work, tiles, lag_sums, err))
+    if (fused ? run_fused(g, work, lag_sums, err)
+              : run_through_memory<Real>(g, work, tiles, lag_sums, err))
         return err->status;
+    const int warps = ss_min(SS_WARP, ss_ceil_div(spec.length, RUN * SS_WARP));
     if (cumulates)
-        cumulate_kernel<<<pairs, THREADS, 0, ss_stream(g->device)>>>(
+        cumulate_kernel<Real><<<pairs, warps * SS_WARP, 0, ss_stream(g->device)>>>(
             work, static_cast<ss_two<Real> *>(g->transforms.data));
     return ss_launched("make fractional noise", err);
 }
@@ -234,7 +241,7 @@ ss_status make_paths(ss_fgn_generator *g, ss_fgn_work work, double *lag_sums, ss
 ss_status generate(ss_fgn_generator *g, const ss_fgn_spec *spec, ss_paths paths, void *samples,
                    double *lag_sums, ss_error *err)
 {
-    const ss_fgn_work work = {*spec, paths, nullptr, samples, nullptr};
+    const ss_fgn_work work = {*spec, paths, nullptr, 0, samples, nullptr};
     return spec->wide ? make_paths<double>(g, work, lag_sums, err)
                       : make_paths<float>(g, work, lag_sums, err);
 }

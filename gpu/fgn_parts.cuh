@@ -4,26 +4,32 @@
 #include "core/fgn/engine.h"
 #include "gpu/runtime.cuh"
 
-template <typename Real> struct alignas(2 * sizeof(Real)) ss_two {
-    Real re, im;
-};
+#include <type_traits>
+
+template <typename Real>
+using ss_two = std::conditional_t<std::is_same_v<Real, float>, ss_complex, ss_wide_complex>;
 
 struct ss_fgn_work {
     ss_fgn_spec spec;
     ss_paths paths;
     const void *amplitudes;
+    size_t pitch; /* from one pair's transform to the next */
     void *samples;
     double *sums; /* [lag][part of the paths] */
 };
 
-/* A kernel that makes a pair of paths in each block. It fills the work's sums by [lag][pair], and
- * its samples; or, if those are cumulative, the transforms to make them from. */
-struct ss_fused_fgn {
-    void (*kernel)(ss_fgn_work, ss_two<float> *transforms); /* null if there is none for the spec */
-    int threads, shared_bytes;
-};
+/* Short paths in one kernel. It fills the work's sums by [lag][pair], and its samples; or, if those
+ * are cumulative, the transforms to make them from. */
+bool ss_fgn_can_fuse(const ss_device *device, const ss_fgn_spec &spec);
+ss_status ss_fgn_fuse(ss_device *device, const ss_fgn_work &work, ss_complex *transforms,
+                      ss_error *err);
 
-ss_fused_fgn ss_fused_fgn_for(const ss_fgn_spec &spec);
+/* Long paths in two, which fill the first half of each transform. They need a pitch of two columns
+ * more than the size, and amplitudes by [column][point] for columns 0 to half their number. */
+constexpr int SS_FGN_COLUMN = 8192;
+bool ss_fgn_can_split(const ss_device *device, const ss_fgn_spec &spec);
+ss_status ss_fgn_split(ss_device *device, const ss_fgn_work &work, ss_complex *transforms,
+                       ss_error *err);
 
 /* ss_complex_normal on the special-function units. Their error of 4e-7 is that of the transform. */
 inline __device__ ss_two<float> ss_normal(uint32_t radius_bits, uint32_t angle_bits,

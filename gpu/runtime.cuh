@@ -35,6 +35,14 @@ inline ss_status ss_launched(const char *action, ss_error *err)
     return ss_cuda(cudaGetLastError(), action, err);
 }
 
+/* A kernel gets more than 48 KiB of shared memory only after this. */
+template <typename Kernel> ss_status ss_allow_shared(Kernel *kernel, size_t bytes, ss_error *err)
+{
+    return ss_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                        static_cast<int>(bytes)),
+                   "set shared memory aside", err);
+}
+
 constexpr int SS_WARP = 32;
 constexpr unsigned SS_ALL_LANES = 0xffffffff;
 
@@ -66,4 +74,28 @@ template <int THREADS, typename T, int COUNT> __device__ void ss_block_sum(T (&s
         for (const auto &warp : by_warp)
             sums[i] += warp[i];
     }
+}
+
+/* The sum of the values of this lane and those before it. */
+template <typename T> __device__ T ss_running_sum(T value)
+{
+    for (int distance = 1; distance < SS_WARP; distance *= 2) {
+        const T before = __shfl_up_sync(SS_ALL_LANES, value, distance);
+        value += threadIdx.x % SS_WARP >= distance ? before : 0;
+    }
+    return value;
+}
+
+/* The sum of the values of the threads before this one; `total` gets the whole block's. `by_warp`
+ * is shared memory, which is free again after the next barrier. */
+template <typename T> __device__ T ss_sum_before(T value, T (&by_warp)[SS_WARP], T &total)
+{
+    const unsigned lane = threadIdx.x % SS_WARP, warp = threadIdx.x / SS_WARP;
+    const T own = ss_running_sum(value);
+    if (lane == SS_WARP - 1)
+        by_warp[warp] = own;
+    __syncthreads();
+    const T warps = ss_running_sum<T>(lane < blockDim.x / SS_WARP ? by_warp[lane] : 0);
+    total = __shfl_sync(SS_ALL_LANES, warps, SS_WARP - 1);
+    return __shfl_sync(SS_ALL_LANES, warps, warp) - by_warp[warp] + own - value;
 }

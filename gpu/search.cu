@@ -1,6 +1,7 @@
-/* The GPS search on the GPU: lines by cuFFT, series mixed from them, then a slider. */
+/* The GPS search on the GPU: lines by FFT, series mixed from them, then a slider. */
 #include "core/acquire/engine.h"
 #include "gpu/fft.cuh"
+#include "gpu/lines.cuh"
 #include "gpu/runtime.cuh"
 #include "gpu/slide.cuh"
 
@@ -13,11 +14,12 @@ struct ss_correlator {
     ss_device *device;
     ss_grid grid;
     ss_blocks blocks;
+    bool fused; /* lines.cu makes the lines, else cuFFT */
     int streams;
     ss_fft_cache ffts;
     ss_buffer spectra;  /* [stream][block][size] */
     ss_buffer replicas; /* [line][size] */
-    ss_buffer lines;    /* [line][stream][block][size] */
+    ss_buffer lines;    /* [line][stream][block][size]; if fused, as the series */
     ss_buffer series;   /* [series][stream][block][hop] */
     ss_buffer tallies;
 };
@@ -32,6 +34,17 @@ struct alignas(16) pair {
 struct alignas(8) half_pair {
     __half2 a, b;
 };
+
+static __device__ pair widen(pair value)
+{
+    return value;
+}
+
+static __device__ pair widen(half_pair value)
+{
+    return {{__low2float(value.a), __high2float(value.a)},
+            {__low2float(value.b), __high2float(value.b)}};
+}
 
 static __device__ void store(pair value, pair *to)
 {
@@ -80,8 +93,8 @@ static __global__ void product_kernel(const pair *__restrict__ spectra,
 }
 
 /* Grid: pairs of lags, through all blocks. It also drops each block's wrapped lags. */
-template <typename Pair>
-static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks blocks,
+template <typename Line, typename Pair>
+static __global__ void mix_kernel(const Line *__restrict__ lines, ss_blocks blocks,
                                   const __grid_constant__ ss_bands bands, ss_band band,
                                   Pair *__restrict__ series)
 {
@@ -95,7 +108,7 @@ static __global__ void mix_kernel(const pair *__restrict__ lines, ss_blocks bloc
 #pragma unroll
     for (int line = 0; line < SS_MAX_LINES; line++)
         if (line < bands.lines)
-            y[line] = lines[line * line_pairs];
+            y[line] = widen(lines[line * line_pairs]);
     series += i;
     for (int s = band.series_begin; s < band.series_end; s++, series += series_pairs) {
         pair sum = {};
@@ -163,12 +176,23 @@ static ss_status transform(ss_correlator *c, ss_buffer *buffer, int batch, int d
                       direction, err);
 }
 
+/* Blocks of half the usual size overlap more, but that costs less than a pass through memory. */
+static void choose_blocks(ss_correlator *c)
+{
+    const int usual = ss_blocks_of(&c->grid).size;
+    const bool halved = !ss_lines_can_fuse(c->device, usual) && usual / 2 >= 2 * c->grid.period &&
+                        ss_lines_can_fuse(c->device, usual / 2);
+    c->blocks = ss_blocks_sized(&c->grid, halved ? usual / 2 : usual);
+    c->fused = ss_lines_can_fuse(c->device, c->blocks.size);
+}
+
 static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *samples, int streams,
                       ss_error *err)
 {
     c->grid = *grid;
     c->streams = streams;
-    const ss_blocks blocks = c->blocks = ss_blocks_of(grid);
+    choose_blocks(c);
+    const ss_blocks blocks = c->blocks;
     if (reserve_blocks(c, &c->spectra, all_blocks(c).count, err))
         return err->status;
     const dim3 launch(blocks.count, blocks.size / THREADS, streams);
@@ -179,33 +203,68 @@ static ss_status load(ss_correlator *c, const ss_grid *grid, const ss_complex *s
     return transform(c, &c->spectra, all_blocks(c).count, CUFFT_FORWARD, err);
 }
 
-static ss_status make_lines(ss_correlator *c, const ss_bands *bands, const ss_band &band,
-                            const ss_ca_code &code, ss_error *err)
+static ss_status make_replicas(ss_correlator *c, const ss_bands *bands, const ss_slide_work &work,
+                               ss_error *err)
 {
-    const ss_blocks blocks = all_blocks(c);
-    const cudaStream_t stream = ss_stream(c->device);
-    replica_kernel<<<dim3(blocks.size / THREADS, bands->lines), THREADS, 0, stream>>>(
-        code, c->grid, *bands, band.first_row, blocks.size,
-        static_cast<ss_complex *>(c->replicas.data));
-    if (ss_launched("make the replicas", err) ||
-        transform(c, &c->replicas, bands->lines, CUFFT_FORWARD, err))
+    replica_kernel<<<dim3(c->blocks.size / THREADS, bands->lines), THREADS, 0,
+                     ss_stream(c->device)>>>(work.query.code, c->grid, *bands, work.band.first_row,
+                                             c->blocks.size,
+                                             static_cast<ss_complex *>(c->replicas.data));
+    if (ss_launched("make the replicas", err))
         return err->status;
-    product_kernel<<<blocks.size / 2 / THREADS * blocks.count, THREADS, 0, stream>>>(
-        static_cast<pair *>(c->spectra.data), static_cast<pair *>(c->replicas.data),
-        blocks.size / 2, bands->lines, static_cast<pair *>(c->lines.data));
-    if (ss_launched("multiply the spectra", err))
-        return err->status;
-    return transform(c, &c->lines, bands->lines * blocks.count, CUFFT_INVERSE, err);
+    return transform(c, &c->replicas, bands->lines, CUFFT_FORWARD, err);
+}
+
+template <typename Line, typename Pair>
+static ss_status mix(ss_correlator *c, const ss_bands *bands, const ss_band &band, ss_error *err)
+{
+    ss_blocks blocks = all_blocks(c);
+    blocks.size = c->fused ? blocks.hop : blocks.size;
+    const unsigned launch = ss_ceil_div(int64_t{blocks.hop} / 2 * blocks.count, THREADS);
+    mix_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(static_cast<Line *>(c->lines.data),
+                                                             blocks, *bands, band,
+                                                             static_cast<Pair *>(c->series.data));
+    return ss_launched("mix the series", err);
 }
 
 template <typename Pair>
-static void make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band)
+static ss_status series_by_cufft(ss_correlator *c, const ss_bands *bands, const ss_band &band,
+                                 ss_error *err)
 {
     const ss_blocks blocks = all_blocks(c);
-    const unsigned launch = ss_ceil_div(int64_t{blocks.hop} / 2 * blocks.count, THREADS);
-    mix_kernel<<<launch, THREADS, 0, ss_stream(c->device)>>>(static_cast<pair *>(c->lines.data),
-                                                             blocks, *bands, band,
-                                                             static_cast<Pair *>(c->series.data));
+    if (reserve_blocks(c, &c->lines, bands->lines * blocks.count, err))
+        return err->status;
+    product_kernel<<<blocks.size / 2 / THREADS * blocks.count, THREADS, 0, ss_stream(c->device)>>>(
+        static_cast<pair *>(c->spectra.data), static_cast<pair *>(c->replicas.data),
+        blocks.size / 2, bands->lines, static_cast<pair *>(c->lines.data));
+    if (ss_launched("multiply the spectra", err) ||
+        transform(c, &c->lines, bands->lines * blocks.count, CUFFT_INVERSE, err))
+        return err->status;
+    return mix<pair, Pair>(c, bands, band, err);
+}
+
+template <typename Pair>
+static ss_status make_series(ss_correlator *c, const ss_bands *bands, const ss_band &band,
+                             ss_error *err)
+{
+    if (!c->fused)
+        return series_by_cufft<Pair>(c, bands, band, err);
+    ss_lines_work work = {all_blocks(c),
+                          bands->lines,
+                          static_cast<ss_complex *>(c->spectra.data),
+                          static_cast<ss_complex *>(c->replicas.data),
+                          c->series.data,
+                          sizeof(Pair) == sizeof(half_pair)};
+    if (bands->lines == bands->series) { /* each series is a line */
+        work.lines = band.series_end - band.series_begin;
+        work.replicas += band.series_begin * c->blocks.size;
+        return ss_lines_fuse(c->device, work, err);
+    }
+    if (ss_buffer_reserve(c->device, &c->lines,
+                          sizeof(Pair) * work.lines * work.blocks.count * work.blocks.hop / 2, err))
+        return err->status;
+    work.lags = c->lines.data;
+    return ss_lines_fuse(c->device, work, err) ? err->status : mix<Pair, Pair>(c, bands, band, err);
 }
 
 static ss_status make_rows(ss_correlator *c, const ss_bands *bands, const ss_slider &slider,
@@ -213,10 +272,8 @@ static ss_status make_rows(ss_correlator *c, const ss_bands *bands, const ss_sli
 {
     const cudaStream_t stream = ss_stream(c->device);
     const ss_band &band = work.band;
-    if (slider.half_precision)
-        make_series<half_pair>(c, bands, band);
-    else
-        make_series<pair>(c, bands, band);
+    if ((slider.half_precision ? make_series<half_pair> : make_series<pair>)(c, bands, band, err))
+        return err->status;
     const dim3 blocks(slider.blocks, band.series_end - band.series_begin, c->streams);
     slider.kernel<<<blocks, dim3(SS_WARP, SS_SLIDE_WARPS), 0, stream>>>(work);
     total_kernel<<<dim3(band.row_end - band.row_begin, c->streams), SS_WARP, 0, stream>>>(work,
@@ -235,7 +292,6 @@ static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query 
         c->streams * length / 2 * (slider.half_precision ? sizeof(half_pair) : sizeof(pair));
     const size_t row_bytes = sizeof(ss_tally) * c->streams * slider.row_tallies;
     if (reserve_blocks(c, &c->replicas, bands->lines, err) ||
-        reserve_blocks(c, &c->lines, bands->lines * all_blocks(c).count, err) ||
         ss_buffer_reserve(c->device, &c->series, bands->series * series_bytes, err) ||
         ss_buffer_reserve(c->device, &c->tallies, ss_band_rows(bands) * row_bytes, err))
         return err->status;
@@ -249,7 +305,7 @@ static ss_status search(ss_correlator *c, const ss_bands *bands, const ss_query 
                           slider.row_tallies};
     for (int row = query->row_begin; row < query->row_end; row = work.band.row_end) {
         work.band = ss_band_at(bands, row, query->row_end);
-        if (make_lines(c, bands, work.band, query->code, err) ||
+        if (make_replicas(c, bands, work, err) ||
             make_rows(c, bands, slider, work, rows + (row - query->row_begin), err))
             return err->status;
     }

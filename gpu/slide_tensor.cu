@@ -13,15 +13,14 @@
  * inputs period t of each quad, and of the outputs edge t.
  */
 #include "gpu/slide.cuh"
+#include "gpu/tensor.cuh"
 
-#include <cuda_fp16.h>
 #include <cuda_pipeline.h>
 
 namespace
 {
 
 constexpr int PHASES = 16; /* in a tile */
-constexpr int TILES = 4;   /* that a block takes in turn, with the same weights */
 constexpr int STAGES = 4;  /* windows in shared memory, which covers the latency of a load */
 constexpr int PITCH = 24;  /* from period to period there; it keeps lanes on different banks */
 
@@ -31,36 +30,43 @@ struct alignas(8) input {
 };
 
 struct output {
-    float even_re, even_im, odd_re, odd_im;
+    ss_complex even, odd;
 };
-
-__device__ unsigned bits(__half2 value)
-{
-    return *reinterpret_cast<const unsigned *>(&value);
-}
 
 /* sum += a wa, for a quad of periods */
 __device__ void multiply(output &sum, input a, __half2 wa)
 {
-    asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-        : "+f"(sum.even_re), "+f"(sum.even_im), "+f"(sum.odd_re), "+f"(sum.odd_im)
-        : "r"(bits(a.even)), "r"(bits(a.odd)), "r"(bits(wa)));
+    ss_multiply(sum.even, sum.odd, ss_word_of(a.even), ss_word_of(a.odd), ss_word_of(wa));
 }
 
-/* sum += a wa + b wb. It is cheaper than two, if a and b can lie side by side in registers. */
+/* sum += a wa + b wb */
 __device__ void multiply(output &sum, input a, __half2 wa, input b, __half2 wb)
 {
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sum.even_re), "+f"(sum.even_im), "+f"(sum.odd_re), "+f"(sum.odd_im)
-        : "r"(bits(a.even)), "r"(bits(a.odd)), "r"(bits(b.even)), "r"(bits(b.odd)), "r"(bits(wa)),
-          "r"(bits(wb)));
-#else
-    multiply(sum, a, wa);
-    multiply(sum, b, wb);
-#endif
+    ss_multiply(sum.even, sum.odd,
+                {ss_word_of(a.even), ss_word_of(a.odd), ss_word_of(b.even), ss_word_of(b.odd)},
+                ss_word_of(wa), ss_word_of(wb));
+}
+
+/* A d serves two products, each of which needs it in its own place among the registers. ptxas would
+ * copy it there for every row, unless a zero that it cannot see makes the copy a value of its own.
+ */
+__device__ __half2 copy_of(__half2 value, unsigned zero)
+{
+    const ss_word word = ss_word_of(value) ^ zero;
+    return *reinterpret_cast<const __half2 *>(&word);
+}
+
+/* That a block takes in turn, with the same weights. */
+__host__ __device__ int tiles_of(const ss_grid &grid)
+{
+    return grid.noncoherent < 4 ? 32 : grid.noncoherent < 8 ? 16 : 4;
+}
+
+/* exp(-2 pi i cycles), as exactly as half precision needs. */
+__device__ ss_complex turn_back(double cycles)
+{
+    const float angle = static_cast<float>(cycles - rint(cycles)) * static_cast<float>(2 * SS_PI);
+    return {__cosf(angle), -__sinf(angle)};
 }
 
 /* A lane's part of the matrices of one row. Lane 4 g + t weighs period t of each quad for edge
@@ -71,12 +77,12 @@ template <int QUADS> struct row_weights {
     __half2 after[QUADS];  /* and for the others */
 };
 
-template <int QUADS> __device__ row_weights<QUADS> weigh(const ss_grid *grid, int row)
+template <int QUADS> __device__ row_weights<QUADS> weigh(const ss_grid *grid, double period_cycles)
 {
     const int t = threadIdx.x % 4, g = threadIdx.x / 4;
-    const ss_complex quad_turn = ss_conj(ss_period_turn(grid, 4 * row));
+    const ss_complex quad_turn = turn_back(4 * period_cycles);
     const __half2 zero = __floats2half2_rn(0, 0);
-    ss_complex w = ss_conj(ss_period_turn(grid, t * row));
+    ss_complex w = turn_back(t * period_cycles);
     row_weights<QUADS> weights;
 #pragma unroll
     for (int i = 0; i < QUADS; i++, w = ss_mul(w, quad_turn)) {
@@ -103,25 +109,24 @@ struct factor {
 /* One window of one tile: the leaving periods, then the entering ones. */
 template <int QUADS> using window = __half2[8 * QUADS][PITCH];
 
-/* Copies the block's windows into shared memory, tile after tile, a thread one value in 8 periods.
- */
+/* Copies the block's windows into shared memory, tile by tile; a thread, one period in 8. */
 template <int QUADS> struct loader {
-    const __half2 *series;
+    const __half2 *periods[QUADS];
     double drift;
-    unsigned offsets[QUADS];
     int phase, k;
 
     __device__ loader(const ss_slide_work &work, int first_phase)
-        : series(ss_own_series<__half2>(work)),
-          drift(ss_series_drift(&work.grid, ss_series_row(work), work.series_rows)),
+        : drift(ss_series_drift(&work.grid, ss_series_row(work), work.series_rows)),
           phase(first_phase + threadIdx.x % PHASES), k(0)
     {
         const int edges = work.grid.coherent;
 #pragma unroll
-        for (int i = 0; i < QUADS;
-             i++) { /* periods past the last only reach edges that are dropped */
-            const int j = slot(i) % (4 * QUADS);
-            offsets[i] = (min(j, edges - 1) + (slot(i) == j ? 0 : edges)) * work.grid.period;
+        for (int i = 0; i < QUADS; i++) {
+            const int j =
+                slot(i) % (4 * QUADS); /* those past the last only reach edges that are dropped */
+            periods[i] = ss_own_series<__half2>(work) +
+                         (min(j, edges - 1) + (slot(i) == j ? 0 : edges)) * work.grid.period;
+            asm("" : "+l"(periods[i])); /* or it is computed anew for every window */
         }
     }
 
@@ -136,8 +141,8 @@ template <int QUADS> struct loader {
                                min(phase, grid->period - 1);
 #pragma unroll
         for (int i = 0; i < QUADS; i++)
-            __pipeline_memcpy_async(&to[slot(i)][threadIdx.x % PHASES],
-                                    series + (start + offsets[i]), sizeof(__half2));
+            __pipeline_memcpy_async(&to[slot(i)][threadIdx.x % PHASES], periods[i] + start,
+                                    sizeof(__half2));
         __pipeline_commit();
         if (++k == grid->noncoherent) {
             k = 0;
@@ -148,16 +153,16 @@ template <int QUADS> struct loader {
 
 __device__ void add_power(float2 &cell, const output &sum)
 {
-    cell.x = fmaf(sum.even_re, sum.even_re, fmaf(sum.even_im, sum.even_im, cell.x));
-    cell.y = fmaf(sum.odd_re, sum.odd_re, fmaf(sum.odd_im, sum.odd_im, cell.y));
+    cell.x = fmaf(sum.even.re, sum.even.re, fmaf(sum.even.im, sum.even.im, cell.x));
+    cell.y = fmaf(sum.odd.re, sum.odd.re, fmaf(sum.odd.im, sum.odd.im, cell.y));
 }
 
 /* A strand has no more rows than there are quads. `cells` is [row][quad of edges]. */
 template <int QUADS>
 __device__ void add_window(const window<QUADS> &from, const row_weights<QUADS> (&weights)[QUADS],
-                           factor window_turn, float2 (&cells)[QUADS][QUADS])
+                           factor window_turn, unsigned zero, float2 (&cells)[QUADS][QUADS])
 {
-    input y[QUADS], d[QUADS];
+    input y[QUADS], d[QUADS], d_again[QUADS];
 #pragma unroll
     for (int i = 0; i < QUADS; i++) {
         const int j = 4 * i + threadIdx.x % 4, phase = threadIdx.x / 4 * 2;
@@ -165,6 +170,7 @@ __device__ void add_window(const window<QUADS> &from, const row_weights<QUADS> (
         y[i] = *reinterpret_cast<const input *>(&from[j][phase]);
         d[i] = {window_turn.times_less(entering.even, y[i].even),
                 window_turn.times_less(entering.odd, y[i].odd)};
+        d_again[i] = {copy_of(d[i].even, zero), copy_of(d[i].odd, zero)};
     }
 #pragma unroll
     for (int r = 0; r < QUADS; r++) {
@@ -173,48 +179,92 @@ __device__ void add_window(const window<QUADS> &from, const row_weights<QUADS> (
 #pragma unroll
         for (int i = 0; i + 1 < QUADS; i += 2)
             multiply(sum, y[i], w.whole[i], y[i + 1], w.whole[i + 1]);
-        if (QUADS % 2)
-            multiply(sum, y[QUADS - 1], w.whole[QUADS - 1]);
 #pragma unroll
         for (int i = 0; i < QUADS; i++) {
-            if (i % 2) {
-                multiply(sum, d[i - 1], w.after[i - 1], d[i], w.before[i]);
-            } else {
-                if (i > 0)
-                    multiply(sum, d[i - 1], w.after[i - 1]);
-                multiply(sum, d[i], w.before[i]);
-            }
+            if (i > 0)
+                multiply(sum, d_again[i - 1], w.after[i - 1], d[i], w.before[i]);
+            else if (QUADS % 2)
+                multiply(sum, y[QUADS - 1], w.whole[QUADS - 1], d[0], w.before[0]);
+            else
+                multiply(sum, d[0], w.before[0]);
             add_power(cells[r][i], sum);
         }
     }
 }
 
-template <int QUADS>
-__device__ void tally_tile(const ss_slide_work &work, int first_phase,
-                           const float2 (&cells)[QUADS][QUADS], ss_tally (&tallies)[QUADS])
+/* A lane's tally. Its peak is a cell's bits, with the last four replaced by 15 less the cell's
+ * place in its tile: so the greatest is found by integer maxima alone, and ties go to the first. */
+struct lane_tally {
+    int peak, first_phase;
+    float sum, squares;
+
+    __device__ ss_tally unpack(const ss_grid &grid) const
+    {
+        const int place = 15 - peak % 16;
+        return {peak ? __int_as_float(peak & ~15) : -1,
+                edge_at(place) * grid.period + first_phase + phase_at(place), sum, squares};
+    }
+
+    static __device__ int edge_at(int place)
+    {
+        return place / 2 * 4 + threadIdx.x % 4;
+    }
+
+    static __device__ int phase_at(int place)
+    {
+        return threadIdx.x / 4 * 2 + place % 2;
+    }
+};
+
+/* Whether the query takes all cells of the tile, for the peak and for the moments. */
+__device__ bool is_whole(const ss_slide_work &work, int first_phase)
 {
+    const ss_query &query = work.query;
+    return first_phase + PHASES <= work.grid.period && query.skip_count == 0 &&
+           query.delay_begin <= first_phase &&
+           (work.grid.coherent - 1) * work.grid.period + first_phase + PHASES <= query.delay_end;
+}
+
+template <bool WHOLE, int QUADS>
+__device__ void tally_tile(const ss_slide_work &work, int first_phase,
+                           const float2 (&cells)[QUADS][QUADS], lane_tally (&tallies)[QUADS])
+{
+    int peaks[QUADS] = {};
 #pragma unroll
     for (int i = 0; i < 2 * QUADS; i++) {
-        const int edge = i / 2 * 4 + threadIdx.x % 4,
-                  phase = first_phase + threadIdx.x / 4 * 2 + i % 2;
-        const int delay = edge * work.grid.period + phase;
-        const bool counts =
-            edge < work.grid.coherent && ss_query_counts(&work.query, &work.grid, phase);
-        const bool inside = phase < work.grid.period && ss_query_holds(&work.query, delay);
+        const int edge = lane_tally::edge_at(i), phase = first_phase + lane_tally::phase_at(i);
+        const bool exists = i / 2 < QUADS - 1 || edge < work.grid.coherent;
+        const bool counts = exists && (WHOLE || ss_query_counts(&work.query, &work.grid, phase));
+        const bool inside =
+            exists && (WHOLE || (phase < work.grid.period &&
+                                 ss_query_holds(&work.query, edge * work.grid.period + phase)));
+        int kept = inside ? ~15 : 0;
+        asm("" : "+r"(kept)); /* in a register, or a key takes two instructions */
 #pragma unroll
-        for (int r = 0; r < QUADS; r++)
-            ss_tally_add(tallies[r], i % 2 ? cells[r][i / 2].y : cells[r][i / 2].x, delay, counts,
-                         inside);
+        for (int r = 0; r < QUADS; r++) {
+            const float cell = i % 2 ? cells[r][i / 2].y : cells[r][i / 2].x,
+                        counted = counts ? cell : 0;
+            tallies[r].sum += counted;
+            tallies[r].squares = fmaf(counted, counted, tallies[r].squares);
+            peaks[r] = max(peaks[r], (__float_as_int(cell) & kept) | (inside ? 15 - i : 0));
+        }
     }
+#pragma unroll
+    for (int r = 0; r < QUADS; r++)
+        if (peaks[r] > tallies[r].peak) {
+            tallies[r].peak = peaks[r];
+            tallies[r].first_phase = first_phase;
+        }
 }
 
 template <int QUADS>
-__global__ void __launch_bounds__(SS_SLIDE_WARPS *SS_WARP, 2)
+__global__ void __launch_bounds__(SS_SLIDE_WARPS *SS_WARP, QUADS > 3 ? 2 : 4)
     tensor_slide_kernel(const __grid_constant__ ss_slide_work work)
 {
     __shared__ __align__(16) window<QUADS> windows[STAGES];
     const ss_grid *grid = &work.grid;
-    const int index = blockIdx.x % work.row_tallies, first_phase = index * TILES * PHASES;
+    const int index = blockIdx.x % work.row_tallies, first_phase = index * tiles_of(*grid) * PHASES;
+    const int end_phase = min(first_phase + tiles_of(*grid) * PHASES, grid->period);
     const int strand = blockIdx.x / work.row_tallies * SS_SLIDE_WARPS + threadIdx.y;
     const int row = ss_series_row(work) + strand, spacing = ss_strand_spacing(grid);
 
@@ -222,35 +272,39 @@ __global__ void __launch_bounds__(SS_SLIDE_WARPS *SS_WARP, 2)
     for (int stage = 0; stage < STAGES - 1; stage++)
         load.next(grid, windows[stage]);
 
-    const ss_complex turn = ss_scale(ss_conj(ss_window_turn(grid, row)), -1); /* w^T */
+    const double row_cycles = 1.0 / (grid->coherent * spacing);           /* in a period */
+    const ss_complex turn = turn_back(row * row_cycles * grid->coherent); /* w^T */
     const factor window_turn = {__floats2half2_rn(turn.re, turn.im),
                                 __floats2half2_rn(-turn.im, turn.re)};
     row_weights<QUADS> weights[QUADS];
-    ss_tally tallies[QUADS];
+    lane_tally tallies[QUADS] = {};
 #pragma unroll
     for (int r = 0; r < QUADS; r++) {
-        weights[r] = weigh<QUADS>(grid, row + r * spacing);
-        tallies[r] = {-1, 0, 0, 0};
+        weights[r] = weigh<QUADS>(grid, (row + r * spacing) * row_cycles);
     }
 
+    const unsigned zero = grid->period >> 31;
     unsigned step = 0;
 #pragma unroll 1
-    for (int tile = 0; tile < TILES; tile++) {
+    for (int phase = first_phase; phase < end_phase; phase += PHASES) {
         float2 cells[QUADS][QUADS] = {};
 #pragma unroll 1
         for (int k = 0; k < grid->noncoherent; k++, step++) {
             __pipeline_wait_prior(STAGES - 2);
             __syncthreads(); /* this window has arrived, and the last one's place is free */
+            add_window<QUADS>(windows[step % STAGES], weights, window_turn, zero, cells);
             load.next(grid, windows[(step + STAGES - 1) % STAGES]);
-            add_window<QUADS>(windows[step % STAGES], weights, window_turn, cells);
         }
-        tally_tile(work, first_phase + tile * PHASES, cells, tallies);
+        if (is_whole(work, phase))
+            tally_tile<true>(work, phase, cells, tallies);
+        else
+            tally_tile<false>(work, phase, cells, tallies);
     }
     __pipeline_wait_prior(0);
 #pragma unroll
     for (int r = 0; r < QUADS; r++)
         if (strand < spacing && ss_row_is_wanted(work, row + r * spacing))
-            ss_tally_store(work, row + r * spacing, index, tallies[r]);
+            ss_tally_store(work, row + r * spacing, index, tallies[r].unpack(*grid));
 }
 
 } // namespace
@@ -266,7 +320,7 @@ ss_slider ss_tensor_slider(const ss_grid &grid, int series_rows)
     const size_t quads = ss_ceil_div(grid.coherent, 4);
     if (quads >= SS_COUNT(kernels) || series_rows <= ss_strand_spacing(&grid))
         return {};
-    const int tallies = ss_ceil_div(grid.period, TILES * PHASES);
+    const int tallies = ss_ceil_div(grid.period, tiles_of(grid) * PHASES);
     const int groups = ss_ceil_div(ss_strands(&grid, series_rows), SS_SLIDE_WARPS);
     return {kernels[quads], true, tallies, tallies * groups};
 }

@@ -114,10 +114,16 @@ ss_band ss_band_at(const ss_bands *bands, int row_begin, int row_end)
 
 ss_blocks ss_blocks_of(const ss_grid *grid)
 {
+    int size = 1024;
+    while (size < 2.5 * grid->period)
+        size *= 2;
+    return ss_blocks_sized(grid, size);
+}
+
+ss_blocks ss_blocks_sized(const ss_grid *grid, int size)
+{
     enum { ALIGNMENT = 16 }; /* of each block's lags, in samples */
-    ss_blocks blocks = {.size = 1024};
-    while (blocks.size < 2.5 * grid->period)
-        blocks.size *= 2;
+    ss_blocks blocks = {.size = size};
     blocks.hop = (blocks.size - grid->period + 1) / ALIGNMENT * ALIGNMENT;
     /* The last series' centre can lie beyond the last row. */
     const int beyond = 2 * grid->oversampling * SS_MAX_STRAND;

@@ -61,6 +61,9 @@ typedef struct {
 
 ss_blocks ss_blocks_of(const ss_grid *grid);
 
+/* For an engine that is faster with another power of two, of two periods or more. */
+ss_blocks ss_blocks_sized(const ss_grid *grid, int size);
+
 /* The working memory of a search, to within the engines' small buffers. */
 double ss_bands_bytes(const ss_bands *bands, const ss_grid *grid, bool on_gpu);
 

@@ -22,10 +22,14 @@ typedef struct {
     void *table;
 } ss_patterns;
 
+enum { SS_SKY_PATCHES = 1 << 14 };
+
 typedef struct {
     ss_patterns patterns;
     ss_sights sights;
     void *values; /* [direction][pattern] of Jones matrices */
+    int32_t
+        *order; /* room for a GPU to sort in: the directions, and SS_SKY_PATCHES more. Or NULL */
 } ss_evaluation;
 
 SS_INLINE void ss_store_jones(void *all, size_t index, bool wide, const double *jones)

@@ -18,7 +18,7 @@ typedef struct {
     double hurst;
     int length;
     int size;  /* ss_fgn_size(length) */
-    int lags;  /* a multiple of SS_LAG_GROUP */
+    int lags;  /* a multiple of SS_LAG_GROUP, or 0 */
     bool wide; /* double precision */
     bool cumulative;
     double scale; /* of the paths that are stored, not of the lag sums */
@@ -79,8 +79,8 @@ typedef struct {
     ss_fgn_generator *(*create)(ss_device *device, ss_error *err);
     void (*destroy)(ss_fgn_generator *generator);
     /* Fills samples[path][step], unless that is NULL. Adds to lag_sums[k] the sum of x[i] x[i + k]
-     * over the paths' increments. Both lie on the device. The paths' transforms must have fewer
-     * than 2^31 points in all. */
+     * over the paths' increments. Both lie on the device. The paths' transforms may have 2^29
+     * points in all. */
     ss_status (*generate)(ss_fgn_generator *generator, const ss_fgn_spec *spec, ss_paths paths,
                           void *samples, double *lag_sums, ss_error *err);
 } ss_fgn_engine;

@@ -102,7 +102,7 @@ static double direct_step(const ss_fgn_spec *spec, const double *eigenvalues, ui
 }
 
 /* Every size that a GPU fuses, and others that it does not. */
-static const int lengths[] = {1, 2, 17, 100, 129, 512, 1000, 2041, 4096, 8192, 8201};
+static const int lengths[] = {1, 2, 17, 100, 129, 512, 1000, 2041, 4096, 8192, 8201, 16384};
 static const ss_paths three[] = {{0, 3}, {0x700000001, 3}};
 
 TEST(paths_equal_the_direct_sum_of_their_own_draws)
@@ -123,6 +123,23 @@ TEST(paths_equal_the_direct_sum_of_their_own_draws)
             test_free(x);
         }
         test_free(eigenvalues);
+    }
+}
+
+/* On a GPU, single precision has a kernel for each of these sizes, and double takes cuFFT. */
+TEST(long_paths_are_the_same_in_both_precisions)
+{
+    for (int length = 1 << 14; length <= 1 << 20; length *= 2) {
+        ss_fgn_spec spec = spec_of(length % 3 == 1 ? 0.2 : 0.9, length - 5, true);
+        const ss_paths paths = three[length % 3 - 1];
+        double wide_sums[LAGS], sums[LAGS], *wide = generate(&spec, paths, wide_sums);
+        spec.wide = false;
+        double *x = generate(&spec, paths, sums);
+        for (int i = 0; i < 3 * spec.length; i++)
+            assert_near(x[i], wide[i], 3e-5);
+        assert_near(sums[LAGS - 1], wide_sums[LAGS - 1], 2e-6 * sums[0]);
+        test_free(wide);
+        test_free(x);
     }
 }
 
@@ -181,6 +198,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_covariance_keeps_its_digits_at_long_lags),
         cmocka_unit_test(paths_equal_the_direct_sum_of_their_own_draws),
+        cmocka_unit_test(long_paths_are_the_same_in_both_precisions),
         cmocka_unit_test(lag_sums_and_running_sums_are_those_of_the_paths),
         cmocka_unit_test(sums_of_steps_have_the_variance_of_fractional_brownian_motion)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,7 +33,8 @@ double ss_former_bytes(const ss_former *f, uint64_t batch, bool on_gpu)
     const double matrix = (double)ss_jones_bytes(is_wide(f)), block = (double)batch;
     const double patterns = fmin(tiles, SS_MAX_OWN_PATTERNS);
     const double table = fmin(SS_MAX_TABLE_BYTES, 64 * matrix * (double)f->directions.count);
-    return fmin(block, most) * 4 * sizeof(double) + fmin(block * patterns, most) * matrix +
+    return fmin(block, most) * (4 * sizeof(double) + sizeof(int32_t)) +
+           fmin(block * patterns, most) * matrix +
            (stores(f) ? fmin(block * tiles, most) * 1.25 * matrix : 0) +
            (params_of(f)->model == SS_MODEL_FEE ? patterns * table : 0) +
            2 * tiles * sizeof(ss_excitation);
@@ -161,12 +162,18 @@ static ss_status compute(ss_former *f, const group *g, const ss_collection *c, s
     if (needs_places(f, patterns) &&
         ss_beam_directions_place(&f->directions, f->device, f->engine, err))
         return err->status;
-    ss_evaluation e = {*patterns, f->directions.run, NULL};
+    ss_evaluation e = {*patterns, f->directions.run, NULL, NULL};
     if (f->engine->can_fuse(f->device, patterns))
         return f->engine->fuse(f->device, &e, c, err);
     const size_t values = (size_t)e.sights.count * patterns->count;
-    if (ss_buffer_reserve(f->device, &f->values, values * ss_jones_bytes(patterns->wide), err))
+    /* That pays where a direction reads many nodes, and its neighbours in the run other ones. */
+    const bool sorts = f->device->is_gpu && patterns->count > 1 &&
+                       e.sights.kind != SS_SIGHTS_GRID && e.sights.count > SS_SKY_PATCHES;
+    if (ss_buffer_reserve(f->device, &f->values, values * ss_jones_bytes(patterns->wide), err) ||
+        ss_buffer_reserve(f->device, &f->order,
+                          sorts ? sizeof *e.order * (e.sights.count + SS_SKY_PATCHES) : 0, err))
         return err->status;
+    e.order = sorts ? f->order.data : NULL;
     e.values = f->values.data;
     if (!g->has_values &&
         (patterns->table ? f->engine->interpolate(f->device, &e, err)
@@ -300,7 +307,8 @@ void ss_former_release(ss_former *f)
     ss_beam_directions_release(&f->directions, f->device);
     for (int i = 0; i < SS_MAX_OWN_PATTERNS; i++)
         ss_pattern_set_release(&f->sets[i], f->device);
-    ss_buffer *const buffers[] = {&f->weights, &f->values, &f->jones, &f->power, &f->keys};
+    ss_buffer *const buffers[] = {&f->weights, &f->values, &f->order,
+                                  &f->jones,   &f->power,  &f->keys};
     for (size_t i = 0; i < SS_COUNT(buffers); i++)
         ss_buffer_release(f->device, buffers[i]);
     ss_bytes_free(&f->excitations);

@@ -31,7 +31,7 @@ typedef struct {
     int kinds;                                /* of tiles; 0 if there are too many */
     int first_of[SS_MAX_OWN_PATTERNS];        /* the first tile of each kind */
     ss_pattern_set sets[SS_MAX_OWN_PATTERNS]; /* of each kind, or one of the dipoles */
-    ss_buffer weights, values, jones, power, keys;
+    ss_buffer weights, values, order, jones, power, keys;
     ss_bytes host_keys;
 } ss_former;
 

@@ -12,7 +12,6 @@ typedef struct {
     ss_summit summits[2 * SS_LOT];
     int8_t hits[SS_LOT];
     ss_moments unread_moments[2 * SS_TRIAL_DIMENSIONS]; /* a lot can lie in two tiles */
-    double unread_lag_sums[SS_LAG_GROUP];
 } lot_memory;
 
 static lot_memory *memory_of(const ss_trial_chain *c)
@@ -60,8 +59,7 @@ static ss_status run_clock(ss_trial_chain *c, ss_pass *pass, ss_error *err)
     if (ss_buffer_reserve(c->device, &c->phases, sizeof(float) * paths.count * clock->length, err))
         return err->status;
     pass->phases = c->phases.data;
-    return c->fgn->generate(c->clock, clock, paths, c->phases.data, memory_of(c)->unread_lag_sums,
-                            err);
+    return c->fgn->generate(c->clock, clock, paths, c->phases.data, NULL, err);
 }
 
 /* Fills samples[with the signal, without][trial][sample]. */

@@ -94,7 +94,6 @@ static ss_fgn_spec clock_of(const ss_detect_params *p, const ss_grid *grid, uint
     return (ss_fgn_spec){.hurst = hurst,
                          .length = length,
                          .size = ss_fgn_size(length),
-                         .lags = SS_LAG_GROUP,
                          .cumulative = true,
                          .scale = 2 * SS_PI * SS_L1_HZ * c * pow(ss_grid_rate_hz(grid), -hurst),
                          .seed = seed};
@@ -127,6 +126,6 @@ double ss_detect_trial_bytes(const ss_detect_spec *spec, bool on_gpu)
 
 int ss_detect_piece(const ss_detect_spec *spec, bool on_gpu)
 {
-    const double fitting = (on_gpu ? 600e6 : 40e6) / ss_detect_trial_bytes(spec, on_gpu);
+    const double fitting = (on_gpu ? 2e9 : 40e6) / ss_detect_trial_bytes(spec, on_gpu);
     return 1 << ilogb(fmax(1, fmin(fitting, SS_MAX_STREAMS / 2.0))); /* so that pieces fill a lot */
 }
