@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(sigsweep VERSION 0.1.0 LANGUAGES C)
+project(sigsweep VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "Signal simulations on GPUs as MPI batch jobs")
 
 option(SIGSWEEP_CUDA "Build the GPU engines if nvcc is found" ON)
 option(SIGSWEEP_SANITIZE "Build host code with ASan and UBSan" OFF)
@@ -39,7 +40,9 @@ foreach(level IN LISTS vector_levels)
 endforeach()
 
 if(with_cuda)
-    add_layer(gpu ss_core CUDA::cudart_static CUDA::cufft CUDA::curand)
+    add_layer(gpu ss_core CUDA::cudart_static ${CMAKE_DL_LIBS})
+    set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR}) # for cuFFT and cuRAND, which gpu/library.c loads
+    set(CMAKE_INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
     target_link_libraries(ss_app PUBLIC ss_gpu)
 endif()
 
@@ -49,6 +52,7 @@ include(cmake/build_id.cmake)
 add_executable(sigsweep app/main.c)
 target_link_libraries(sigsweep PRIVATE ss_app)
 
+include(cmake/packaging.cmake)
 include(CTest)
 if(BUILD_TESTING)
     add_subdirectory(tests)

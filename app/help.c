@@ -67,9 +67,30 @@ static void print_arrays(const ss_workload *workload, bool markdown)
     }
 }
 
+/* docs/parameters.md */
+static void print_reference(void)
+{
+    puts("# Parameters and outputs\n\n"
+         "This page is the output of `sigsweep help --markdown`. Outputs are listed without their "
+         "first axis, `point`.\n\n"
+         "## job\n\nWhat a [job file](job-files.md) sets outside its workload.\n");
+    print_params(ss_job_params, true);
+    for (const ss_workload *const *each = ss_workloads; *each; each++) {
+        const ss_workload *workload = *each;
+        printf("\n## %s\n\n[%s](%s.md): %s.\n\n", workload->name, workload->name, workload->name,
+               workload->summary);
+        print_params(workload->params, true);
+        print_arrays(workload, true);
+    }
+}
+
 ss_status ss_command_help(const ss_options *options, ss_error *err)
 {
     const bool markdown = options->form == SS_FORM_MARKDOWN;
+    if (!options->subject && markdown) {
+        print_reference();
+        return SS_OK;
+    }
     if (!options->subject) {
         fputs(usage, stdout);
         for (const ss_workload *const *workload = ss_workloads; *workload; workload++)

@@ -36,6 +36,12 @@ static ss_dataset *add_by_point(layout *l, const char *name, ss_type type, const
     return dataset;
 }
 
+/* A list of names has spaces between them. NULL, for lack of memory, stays NULL. */
+static const char *with_name(layout *l, const char *names, const char *name)
+{
+    return names ? ss_pool_print(&l->pool, l->err, "%s%s%s", names, *names ? " " : "", name) : NULL;
+}
+
 /* ---- The workload's axes ---- */
 
 static ss_status add_scale(layout *l, int array)
@@ -151,8 +157,7 @@ static ss_status add_swept(layout *l, const ss_axis *axis)
     const ss_param *param = axis->setting->param;
     ss_dataset *dataset = add_by_point(l, param->name, swept_type(axis),
                                        param->unit ? param->unit : "1", param->help);
-    l->swept =
-        ss_pool_print(&l->pool, l->err, "%s%s%s", l->swept, *l->swept ? " " : "", param->name);
+    l->swept = with_name(l, l->swept, param->name);
     if (!l->swept)
         return l->err->status;
     if (dataset->type == SS_TEXT)
@@ -237,19 +242,32 @@ ss_status ss_layout_bytes(const ss_plan *plan, double *bytes, ss_error *err)
 static ss_status create(layout *l, const char *path, const ss_origin *origin)
 {
     const char *constants = ss_constants_list(l->datasets, l->count, &l->pool, l->err);
+    const ss_workload *workload = l->plan->workload;
+    const char *axes = "", *slabs = "", *columns = "";
+    for (const char *const *axis = workload->axes; *axis; axis++)
+        axes = with_name(l, axes, *axis);
+    for (const ss_array *array = workload->arrays; array->name; array++)
+        if (array->role == SS_ARRAY_SLABS)
+            slabs = with_name(l, slabs, array->name);
+        else if (ss_is_tabled(workload, array))
+            columns = with_name(l, columns, array->name);
     const ss_word job_checksum = ss_job_checksum(origin->job);
-    const ss_attribute attributes[] = {{"workload", l->plan->workload->name},
+    const ss_attribute attributes[] = {{"workload", workload->name},
                                        {"job", origin->job},
                                        {"swept", l->swept},
                                        {"sigsweep_version", SS_VERSION},
                                        {"device", origin->device},
+                                       {"progress/axes", axes},
+                                       {"progress/slabs", slabs},
+                                       {"progress/columns", columns},
                                        {"progress/build", ss_build_id},
                                        {"progress/inputs", origin->inputs},
                                        {SS_CONSTANTS, constants},
                                        {SS_JOB_CHECKSUM, job_checksum.text},
                                        {0}};
     const ss_result_spec spec = {l->datasets, l->count, attributes};
-    return constants ? ss_result_create(path, &spec, l->err) : l->err->status;
+    return constants && axes && slabs && columns ? ss_result_create(path, &spec, l->err)
+                                                 : l->err->status;
 }
 
 ss_status ss_layout_create(const ss_plan *plan, const char *path, const ss_origin *origin,

@@ -1,6 +1,7 @@
 #include "app/plan.h"
 
 #include "app/workloads/workloads.h"
+#include "core/text.h"
 #include "io/file.h"
 
 #include <string.h>
@@ -86,6 +87,24 @@ static ss_status add_selected_point(ss_plan *plan, ss_error *err)
     return SS_OK;
 }
 
+/* They travel as one message, at the greatest length that each axis has in the sweep. */
+static ss_status count_summaries(ss_plan *plan, ss_error *err)
+{
+    const ss_geometry *g = &plan->geometry;
+    double bytes = 0;
+    for (int array = 0; array < g->array_count; array++)
+        if (ss_geometry_has(g, array, SS_ARRAY_SUMMARY))
+            bytes += (double)ss_geometry_point_bytes(g, array);
+    for (size_t i = 0; i < SS_COUNT(plan->memory_bytes); i++)
+        plan->memory_bytes[i] += bytes;
+    if (bytes <= SS_MAX_RECORD_BYTES)
+        return SS_OK;
+    return ss_refuse(err,
+                     "%s: each point's summaries would take %s, at the greatest length that each "
+                     "axis has in the sweep; the limit is 1 GB, so split the sweep",
+                     plan->job.path, ss_format_bytes(bytes).text);
+}
+
 ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes *text,
                        ss_error *err)
 {
@@ -108,7 +127,7 @@ ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes 
     if (ss_same_file(plan->output, source.path) || ss_inputs_include(&plan->inputs, plan->output))
         return ss_refuse(err, "%s is an input of this job, so it cannot be its output",
                          plan->output);
-    return SS_OK;
+    return count_summaries(plan, err);
 }
 
 void ss_plan_free(ss_plan *plan)

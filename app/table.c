@@ -16,14 +16,6 @@ static bool is_by_label(const ss_table_column *column)
     return column->array && column->array->rank == 1;
 }
 
-static bool fits_table(const ss_workload *workload, const ss_array *array)
-{
-    return array->role != SS_ARRAY_SLABS && !array->untabled &&
-           (array->rank == 0 ||
-            (array->rank == 1 && workload->table_axis &&
-             strcmp(workload->axes[array->axes[0]], workload->table_axis) == 0));
-}
-
 static ss_status list_columns(ss_table *table, const char *swept, ss_error *err)
 {
     char *names = ss_pool_print(&table->pool, err, "%s", swept), *rest;
@@ -34,7 +26,7 @@ static ss_status list_columns(ss_table *table, const char *swept, ss_error *err)
     for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
         table->columns[table->column_count++].name = name;
     for (const ss_array *array = table->workload->arrays; array->name; array++)
-        if (fits_table(table->workload, array) && ss_result_has(table->result, array->name))
+        if (ss_is_tabled(table->workload, array) && ss_result_has(table->result, array->name))
             table->columns[table->column_count++] =
                 (ss_table_column){.name = array->name, .array = array};
     return SS_OK;

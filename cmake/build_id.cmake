@@ -14,7 +14,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.[ch] core/*.[ch] cpu/*.[ch] gpu/*.[ch] gpu/*.cu gpu/*.cuh
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS app/*.[ch] app/*.inc core/*.[ch] cpu/*.[ch] gpu/*.[ch] gpu/*.cu gpu/*.cuh
      io/*.[ch] cmake/*.cmake data/*.csv data/*.gz)
 set(source_list ${PROJECT_BINARY_DIR}/generated/sources.txt)
 set(id_source ${PROJECT_BINARY_DIR}/generated/build_id.c)

@@ -7,6 +7,7 @@ static __attribute__((format(printf, 3, 0))) void describe(ss_error *err, ss_sta
                                                            const char *format, va_list arguments)
 {
     err->status = status;
+    err->lacks_memory = false;
     err->parameter[0] = '\0';
     vsnprintf(err->message, sizeof err->message, format, arguments);
 }
@@ -49,7 +50,9 @@ ss_status ss_refuse_parameter(ss_error *err, const char *name, const char *forma
 
 ss_status ss_out_of_memory(ss_error *err, size_t bytes)
 {
-    return ss_fail(err, "out of memory: could not get %.3g MB more", (double)bytes / 1e6);
+    ss_fail(err, "out of memory: could not get %.0f MB more", (double)bytes / 1e6);
+    err->lacks_memory = true;
+    return err->status;
 }
 
 ss_status ss_error_locate(ss_error *err, const char *format, ...)

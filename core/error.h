@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
     ss_status status;
+    bool lacks_memory;  /* a smaller job might run */
     char parameter[64]; /* the parameter at fault, if one is: it gives the message its line */
     char message[1024];
 } ss_error;

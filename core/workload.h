@@ -39,6 +39,7 @@ typedef struct {
     size_t params_size;
     const char *const *axes; /* ends with NULL */
     const ss_array *arrays;
+    const char *memory_params; /* those to lower where memory is short, as a message lists them */
     const char *table_axis; /* a table row for each of its labels; NULL: one row for each point */
 
     /* One rank's inputs, plans and buffers. The runner provides it, zeroed. */
@@ -63,6 +64,9 @@ typedef struct {
     ss_status (*finish)(void *state, ss_device *device, const void *partials,
                         void *const *summaries, ss_error *err);
 } ss_workload;
+
+/* Whether the array is a column of the result table. */
+bool ss_is_tabled(const ss_workload *workload, const ss_array *array);
 
 /* By default a point is cut into no more units than this. */
 enum { SS_DEFAULT_MAX_UNITS = 65536 };

@@ -1,22 +1,18 @@
 #include "gpu/device.h"
 
+#include "gpu/fft.cuh"
 #include "gpu/runtime.cuh"
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <cufft.h>
 
 static void *allocate(ss_device *, size_t bytes, ss_error *err)
 {
     void *memory = nullptr;
-    const cudaError_t code = cudaMalloc(&memory, bytes);
-    if (code == cudaSuccess)
+    if (ss_cuda(cudaMalloc(&memory, bytes), "find room", err) == SS_OK)
         return memory;
     cudaGetLastError(); /* else the next launch would be blamed */
-    ss_fail(err,
-            "the GPU could not give %.0f MB more (%s); `sigsweep plan` shows what a rank needs",
-            static_cast<double>(bytes) / 1e6, cudaGetErrorString(code));
     return nullptr;
 }
 
@@ -60,12 +56,32 @@ int ss_gpu_count(const char **why_none)
     return code == cudaSuccess ? count : 0;
 }
 
+static __global__ void probe_kernel()
+{
+}
+
+/* Else the lack would show only at the first launch, when the result file exists. */
+static ss_status check_code(const cudaDeviceProp &gpu, ss_error *err)
+{
+    cudaFuncAttributes attributes;
+    const cudaError_t code = cudaFuncGetAttributes(&attributes, probe_kernel);
+    if (code == cudaSuccess || code == cudaErrorMemoryAllocation)
+        return ss_cuda(code, "load the program", err);
+    return ss_refuse(
+        err,
+        "this build cannot run on the %s (%s): build with -DCMAKE_CUDA_ARCHITECTURES=%d%d, which "
+        "must be 75 or more, or give --device cpu",
+        gpu.name, cudaGetErrorString(code), gpu.major, gpu.minor);
+}
+
 ss_device *ss_gpu_open(int ordinal, ss_error *err)
 {
     cudaDeviceProp properties;
     cudaStream_t stream;
-    if (ss_cuda(cudaSetDevice(ordinal), "start", err) ||
+    int fft_version = 0;
+    if (ss_gpu_fft_start(&fft_version, err) || ss_cuda(cudaSetDevice(ordinal), "start", err) ||
         ss_cuda(cudaGetDeviceProperties(&properties, ordinal), "describe itself", err) ||
+        check_code(properties, err) ||
         ss_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream", err))
         return nullptr;
     auto *gpu = static_cast<ss_gpu *>(ss_zeroed(sizeof(ss_gpu), err));
@@ -89,8 +105,6 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
                copy_and_wait,
                close_device};
     memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
-    int fft_version = 0;
-    cufftGetVersion(&fft_version);
     snprintf(device->kind, sizeof device->kind, "gpu: %.100s, cuFFT %d.%d.%d", properties.name,
              fft_version / 1000, fft_version / 100 % 10, fft_version % 100);
     return device;

@@ -1,39 +1,61 @@
 #include "gpu/fft.cuh"
 
+#include "gpu/library.h"
 #include "gpu/runtime.cuh"
 
 #include <cufftXt.h>
+
+#define EACH_FUNCTION(X)                                                                           \
+    X(Create)                                                                                      \
+    X(Destroy) X(GetVersion) X(MakePlanMany64) X(SetAutoAllocation) X(SetStream) X(SetWorkArea)    \
+        X(XtExec)
+#define FIELD(name) decltype(&cufft##name) name; /* NOLINT(bugprone-macro-parentheses) */
+#define SYMBOL(name) {"cufft" #name, static_cast<void *>(&cufft.name)},
+
+static struct {
+    EACH_FUNCTION(FIELD)
+} cufft;
+
+ss_status ss_gpu_fft_start(int *version, ss_error *err)
+{
+    const ss_symbol symbols[] = {EACH_FUNCTION(SYMBOL)};
+    if (ss_library_load("cufft", CUFFT_VER_MAJOR, symbols, SS_COUNT(symbols), err))
+        return ss_error_locate(err, "the GPU needs cuFFT, and --device cpu does not");
+    return cufft.GetVersion(version) ? ss_fail(err, "cuFFT did not give its version") : SS_OK;
+}
 
 static ss_status checked(cufftResult code, int size, int batch, ss_error *err)
 {
     if (code == CUFFT_SUCCESS)
         return SS_OK;
-    return ss_fail(err, "cuFFT failed on %d transforms of %d points: %s (%d)", batch, size,
-                   code == CUFFT_ALLOC_FAILED ? "out of memory" : "error", static_cast<int>(code));
+    ss_fail(err, "cuFFT failed on %d transforms of %d points: %s (%d)", batch, size,
+            code == CUFFT_ALLOC_FAILED ? "out of memory" : "error", static_cast<int>(code));
+    err->lacks_memory = code == CUFFT_ALLOC_FAILED;
+    return err->status;
 }
 
 static void forget(ss_fft_cache::entry *entry)
 {
     if (entry->size)
-        cufftDestroy(entry->plan);
+        cufft.Destroy(entry->plan);
     *entry = {};
 }
 
 static ss_status make_plan(ss_device *device, ss_fft_cache *cache, ss_fft_cache::entry *entry,
                            cufftType type, int size, int batch, ss_error *err)
 {
-    if (checked(cufftCreate(&entry->plan), size, batch, err))
+    if (checked(cufft.Create(&entry->plan), size, batch, err))
         return err->status;
     entry->size = size;
     entry->batch = batch;
     entry->type = type;
     long long points = size;
     size_t work_bytes = 0;
-    if (checked(cufftSetAutoAllocation(entry->plan, 0), size, batch, err) ||
-        checked(cufftMakePlanMany64(entry->plan, 1, &points, nullptr, 1, points, nullptr, 1, points,
-                                    type, batch, &work_bytes),
+    if (checked(cufft.SetAutoAllocation(entry->plan, 0), size, batch, err) ||
+        checked(cufft.MakePlanMany64(entry->plan, 1, &points, nullptr, 1, points, nullptr, 1,
+                                     points, type, batch, &work_bytes),
                 size, batch, err) ||
-        checked(cufftSetStream(entry->plan, ss_stream(device)), size, batch, err) ||
+        checked(cufft.SetStream(entry->plan, ss_stream(device)), size, batch, err) ||
         ss_buffer_reserve(device, &cache->work, work_bytes, err)) {
         forget(entry);
         return err->status;
@@ -61,9 +83,9 @@ ss_status ss_gpu_fft(ss_device *device, ss_fft_cache *cache, cufftType type, voi
         return err->status;
     /* The work area moves when a later plan makes it grow. */
     if (cache->work.data &&
-        checked(cufftSetWorkArea(entry->plan, cache->work.data), size, batch, err))
+        checked(cufft.SetWorkArea(entry->plan, cache->work.data), size, batch, err))
         return err->status;
-    return checked(cufftXtExec(entry->plan, data, data, direction), size, batch, err);
+    return checked(cufft.XtExec(entry->plan, data, data, direction), size, batch, err);
 }
 
 void ss_fft_cache_release(ss_device *device, ss_fft_cache *cache)

@@ -17,6 +17,9 @@ struct ss_fft_cache {
     ss_buffer work; /* shared by the plans, as they run on one stream */
 };
 
+/* Loads cuFFT, before any other call. */
+ss_status ss_gpu_fft_start(int *version, ss_error *err);
+
 /* `type` is CUFFT_C2C or CUFFT_Z2Z, and `direction` is CUFFT_FORWARD or CUFFT_INVERSE. Neither
  * scales. */
 ss_status ss_gpu_fft(ss_device *device, ss_fft_cache *cache, cufftType type, void *data, int size,

@@ -26,7 +26,9 @@ inline ss_status ss_cuda(cudaError_t code, const char *action, ss_error *err)
 {
     if (code == cudaSuccess)
         return SS_OK;
-    return ss_fail(err, "the GPU failed to %s: %s", action, cudaGetErrorString(code));
+    ss_fail(err, "the GPU failed to %s: %s", action, cudaGetErrorString(code));
+    err->lacks_memory = code == cudaErrorMemoryAllocation;
+    return err->status;
 }
 
 /* After a launch. A fault inside the kernel shows at the next download. */

@@ -1,7 +1,7 @@
 import_library(cmocka cmocka.h)
 
 add_library(ss_rig STATIC rig.c)
-target_link_libraries(ss_rig PUBLIC ss_app)
+target_link_libraries(ss_rig PUBLIC ss_app $<TARGET_NAME_IF_EXISTS:CUDA::curand>)
 target_compile_definitions(ss_rig PUBLIC SS_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # A program PREFIX_NAME for each FOLDER/NAME.c or .cu; `programs` lists them.
@@ -73,3 +73,14 @@ else()
 endif()
 
 add_subdirectory(fuzz)
+
+# The program with the manual's example workload. This list of workloads hides the program's own.
+set(list ${PROJECT_SOURCE_DIR}/app/workloads/list.inc)
+set(example ${PROJECT_SOURCE_DIR}/docs/example)
+file(CONFIGURE OUTPUT with_darts/app/workloads/list.inc CONTENT "#include \"${list}\"\nWORKLOAD(darts)\n")
+add_executable(sigsweep_with_darts ../app/main.c ../app/workloads/workloads.c ${example}/darts.c ${example}/cpu.c)
+if(with_cuda)
+    target_sources(sigsweep_with_darts PRIVATE ${example}/gpu.cu)
+endif()
+target_include_directories(sigsweep_with_darts PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/with_darts)
+target_link_libraries(sigsweep_with_darts PRIVATE ss_app)

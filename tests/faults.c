@@ -5,6 +5,7 @@
  *   full     writes fail with ENOSPC
  *   sync     syncs fail with EIO
  *   short    reads and writes are interrupted, or move only some of their bytes
+ *   once     one write fails with EIO
  *   lost     one write reports success and does nothing
  *   die      the process is killed half-way through a write
  *   slow     writes take a second for every 20 MB, or 2 MB while there is a file named `crawl`
@@ -91,6 +92,8 @@ ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset)
     const bool crosses = before <= sound && sound < before + bytes;
     if (crosses && has("lost", descriptor))
         return (ssize_t)bytes;
+    if (crosses && has("once", descriptor))
+        return fail(EIO);
     if (before >= sound && has("full", descriptor))
         return fail(ENOSPC);
     if (crosses && (has("full", descriptor) || has("die", descriptor)))

@@ -13,9 +13,8 @@ command -v apt-get >/dev/null && python=/usr/bin/python3 # the one that has thos
 # The Python package is tested as users install it. ANALYSIS=none leaves that out.
 analysis=
 if [[ ${ANALYSIS:-} != none ]]; then
-    analysis=$(realpath -m "$build/venv")/bin/python
-    [[ -x $analysis ]] || "$python" -m venv "$build/venv"
-    "$analysis" -m pip install --quiet --editable './analysis[test]'
+    jobs/install-analysis.sh "$build/venv" test
+    analysis=$(realpath "$build/venv")/bin/python
 fi
 cmake -DSIGSWEEP_ANALYSIS_PYTHON="$analysis" -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
 cmake --build "$build" --parallel "$(nproc)"

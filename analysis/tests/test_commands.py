@@ -11,6 +11,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 import sigmf
 from driver import ROOT, assert_close, load
@@ -59,6 +60,28 @@ class Page(HTMLParser):
 
     def figures(self):
         return [attrs["id"] for tag, attrs in self.tags if tag == "figure"]
+
+
+def test_a_new_workload_needs_no_change_to_the_package(program):
+    program.program = program.program.parent / "tests" / "sigsweep_with_darts"
+    raw = program.run({"darts": {}, "sweep": {"darts": [10, 1000]}})
+    assert sigsweep.table("job.h5").to_dict("list") == {"darts": [10, 1000], "pi": raw["pi"].tolist()}
+    assert main(["report", "job.h5"]) == 0
+    assert Page("job.html").figures() == ["summary"]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/data/format-*/*.h5")), ids=lambda path: path.stem)
+def test_a_released_result_opens_whole(program, path):
+    results = sigsweep.open(path)
+    released = pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")
+    pd.testing.assert_frame_equal(sigsweep.table(path), released, check_dtype=False)
+    for name, array in load(path).items():
+        if name in results.data_vars:
+            assert np.array_equal(results[name].values.ravel(), array.ravel(), equal_nan=True), name
+        else:
+            assert name in results.coords or "/" in name
+    assert main(["report", str(path), "-o", "x.html"]) == 0
+    assert Page("x.html").figures()
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

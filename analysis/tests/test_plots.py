@@ -29,7 +29,8 @@ def shown(examples):
 
 
 def db(power):
-    return 10 * np.log10(power + 1e-30)
+    with np.errstate(divide="ignore"):
+        return 10 * np.log10(power.astype(float))
 
 
 def assert_line(line, x, y):

@@ -20,7 +20,6 @@ ss_status ss_geometry_start(ss_geometry *g, const ss_workload *workload, size_t 
 
 ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err)
 {
-    const double limit = 1e9; /* a point's records travel as one message */
     const uint64_t *lengths = g->lengths + point * g->axis_count,
                    *steps = g->steps + point * g->axis_count;
     double units = 1;
@@ -32,7 +31,7 @@ ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err)
         if (lengths[axis] > g->extents[axis])
             g->extents[axis] = lengths[axis];
     }
-    if (units * ((double)g->partial_bytes[point] + sizeof(uint64_t)) > limit)
+    if (units * ((double)g->partial_bytes[point] + sizeof(uint64_t)) > SS_MAX_RECORD_BYTES)
         return ss_refuse_parameter(
             err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch",
             units);

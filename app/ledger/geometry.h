@@ -4,6 +4,9 @@
 
 #include "core/workload.h"
 
+/* Of a point's units, and again of its summaries. Together they fit the int of an MPI message. */
+enum { SS_MAX_RECORD_BYTES = 1000000000 };
+
 /* Starts as {0}. */
 typedef struct {
     ss_pool pool;

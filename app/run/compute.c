@@ -1,6 +1,7 @@
 #include "app/run/compute.h"
 
 #include "app/ledger/checksum.h"
+#include "core/text.h"
 
 #include <string.h>
 
@@ -21,6 +22,18 @@ static ss_status write_items(ss_sink *sink, int array, const void *items, uint64
     return ss_writer_put(s->writer, array, slab, items, count, err);
 }
 
+/* Adds what to do to a workload's failure, if it is for lack of memory. */
+static ss_status advise(const ss_plan *plan, const ss_device *device, ss_error *err)
+{
+    const ss_error cause = *err;
+    if (!cause.lacks_memory)
+        return cause.status;
+    return ss_fail(err, "%s. A rank needs about %s: lower %s%s", cause.message,
+                   ss_format_bytes(plan->shape.memory_bytes[device->is_gpu]).text,
+                   plan->workload->memory_params,
+                   device->is_gpu ? ", or give each rank a GPU of its own" : "");
+}
+
 ss_status ss_compute_unit(ss_plan *plan, ss_device *device, const ss_unit *unit, ss_writer *writer,
                           const ss_records *records, ss_error *err)
 {
@@ -35,7 +48,7 @@ ss_status ss_compute_unit(ss_plan *plan, ss_device *device, const ss_unit *unit,
         memset(ss_records_partial(records, unit->number), 0, g->partial_bytes[unit->point]);
     if (ss_plan_select(plan, unit->point, err) ||
         plan->workload->run_unit(plan->state, device, &unit->box, partial, &s.sink, err))
-        return err->status;
+        return advise(plan, device, err);
     for (int array = 0; array < g->array_count; array++)
         if (s.slabs[array].next < s.slabs[array].items)
             return ss_fail(err, "a unit left out some of its part of %s", s.arrays[array].name);
@@ -70,7 +83,7 @@ ss_status ss_compute_summaries(ss_plan *plan, ss_device *device, size_t point,
     const void *partials = ss_records_partial(records, g->first_unit[point]);
     if (ss_plan_select(plan, point, err) ||
         plan->workload->finish(plan->state, device, partials, summaries, err))
-        return err->status;
+        return advise(plan, device, err);
     for (int array = 0; array < g->array_count; array++)
         if (summaries[array])
             pad(plan, array, summaries[array]);

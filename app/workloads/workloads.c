@@ -2,18 +2,14 @@
 
 #include <string.h>
 
-/* A new workload is added here, and nowhere else outside its own files. */
-#define EACH_WORKLOAD(X)                                                                           \
-    X(ss_acquire_workload)                                                                         \
-    X(ss_beam_workload)                                                                            \
-    X(ss_channel_workload) X(ss_detect_workload) X(ss_fgn_workload) X(ss_sobol_workload)
+#define WORKLOAD(name) extern const ss_workload ss_##name##_workload;
+#include "app/workloads/list.inc"
+#undef WORKLOAD
 
-#define DECLARE(workload) extern const ss_workload workload;
-#define ADDRESS(workload) &(workload),
-
-EACH_WORKLOAD(DECLARE)
-
-const ss_workload *const ss_workloads[] = {EACH_WORKLOAD(ADDRESS) NULL};
+#define WORKLOAD(name) &ss_##name##_workload,
+const ss_workload *const ss_workloads[] = {
+#include "app/workloads/list.inc"
+    NULL};
 
 const ss_workload *ss_workload_named(const char *name)
 {

@@ -138,8 +138,11 @@ double ss_bands_bytes(const ss_bands *bands, const ss_grid *grid, bool on_gpu)
     const ss_blocks blocks = ss_blocks_of(grid);
     const double spectra = (double)blocks.count * blocks.size;
     const double lags = (double)blocks.count * blocks.hop;
-    /* A GPU transforms its lines in place and stores the series; a CPU mixes them in its cache. */
+    /* A GPU stores the series, and a tally of each row for up to 32 phases by 20 edges. A CPU mixes
+     * and sums in its cache. */
+    const double tallies = (double)ss_band_rows(bands) * (double)(ss_ceil_div(grid->coherent, 20) *
+                                                                  ss_ceil_div(grid->period, 32));
     const double work =
-        on_gpu ? bands->lines * spectra + bands->series * lags : bands->lines * lags;
+        on_gpu ? bands->lines * spectra + bands->series * lags + 2 * tallies : bands->lines * lags;
     return sizeof(ss_complex) * (spectra + work);
 }

@@ -16,7 +16,8 @@ typedef struct {
 /* Joe and Kuo's, for the first `count` dimensions. */
 void ss_directions_plain(ss_directions *directions, int count);
 
-/* The same with cuRAND's fixed scramble. It is in builds with CUDA only, but needs no GPU. */
+/* The same with cuRAND's fixed scramble. It needs a build with CUDA and that library, but no GPU.
+ * With a count of 0 it only looks for the library. */
 ss_status ss_directions_curand(ss_directions *directions, int count, ss_error *err);
 
 /* The point without its shift. It is linear: that of a XOR b is that of a, XOR that of b. */

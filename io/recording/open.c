@@ -152,7 +152,9 @@ static void place_captures(ss_recording *r, extent data, uint64_t trailing_bytes
 ss_status ss_recording_open(ss_recording *recording, const char *path, const char *datatype,
                             double rate_hz, ss_error *err)
 {
-    *recording = (ss_recording){.rate_hz = NAN, .channels = 1};
+    ss_recording_close(recording);
+    *recording = (ss_recording){
+        .asked_datatype = datatype, .asked_rate_hz = rate_hz, .rate_hz = NAN, .channels = 1};
     recording->path = ss_pool_print(&recording->pool, err, "%s", path);
     ss_sigmf_extras extras = {0};
     extent data = {0};
@@ -164,6 +166,13 @@ ss_status ss_recording_open(ss_recording *recording, const char *path, const cha
     }
     place_captures(recording, data, (uint64_t)extras.trailing_bytes);
     return SS_OK;
+}
+
+bool ss_recording_is_open_as(const ss_recording *r, const char *path, const char *datatype,
+                             double rate_hz)
+{
+    return r->path && strcmp(r->path, path) == 0 && r->asked_datatype == datatype &&
+           (r->asked_rate_hz == rate_hz || (isnan(r->asked_rate_hz) && isnan(rate_hz)));
 }
 
 void ss_recording_close(ss_recording *recording)

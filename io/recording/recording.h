@@ -20,7 +20,9 @@ typedef struct {
 /* Starts as {0}. */
 typedef struct {
     ss_pool pool;
-    const char *path;       /* as it was asked for */
+    const char *path; /* these three as they were asked for */
+    const char *asked_datatype;
+    double asked_rate_hz;
     const char *meta_path;  /* the file that holds the metadata; NULL for a raw file */
     uint64_t metadata_hash; /* of its text; 0 for a raw file */
     ss_file data;
@@ -32,9 +34,11 @@ typedef struct {
 } ss_recording;
 
 /* `datatype` (or NULL) and `rate_hz` (or NaN) supply what the file does not say. If it says
- * otherwise, that is refused. */
+ * otherwise, that is refused. Whatever was open is closed first. */
 ss_status ss_recording_open(ss_recording *recording, const char *path, const char *datatype,
                             double rate_hz, ss_error *err);
+bool ss_recording_is_open_as(const ss_recording *recording, const char *path, const char *datatype,
+                             double rate_hz);
 void ss_recording_close(ss_recording *recording);
 
 /* A stretch's centre frequency, or NaN if it declares none. A gap or a retune in it is refused,

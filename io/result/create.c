@@ -83,11 +83,11 @@ static bool put_dataset(hid_t file, const ss_dataset *dataset)
                     put_text(object, "coordinates", dataset->coordinates) &&
                     (!dataset->values ||
                      H5Dwrite(object, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, dataset->values) >= 0);
-    ss_hdf5_close(object);
+    const bool closed = object >= 0 && H5Dclose(object) >= 0; /* which writes what is buffered */
     ss_hdf5_close(properties);
     ss_hdf5_close(space);
     ss_hdf5_close(type);
-    return ok;
+    return ok && closed;
 }
 
 static bool put_contents(hid_t file, const ss_result_spec *spec)

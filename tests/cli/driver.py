@@ -168,9 +168,12 @@ class Driver:
     fgn = partialmethod(point, "fgn")
     sobol = partialmethod(point, "sobol")
 
+    def is_sanitized(self):
+        return b"__asan_init" in self.program.read_bytes()
+
     def peak_bytes(self, job):
         """The job's greatest resident size. A child's starts at its parent's, so a small process measures it."""
-        if b"__asan_init" in self.program.read_bytes():
+        if self.is_sanitized():
             pytest.skip("AddressSanitizer's own memory would be counted")
         meter = "import os, sys; _, code, use = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)"
         done = self.attempt(job, "--overwrite", before=[sys.executable, "-c", meter + "; print(code, use.ru_maxrss)"])

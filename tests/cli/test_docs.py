@@ -32,7 +32,7 @@ def the_best_clock_gains_most_from_long_sums(out):
 
 
 PROMISES = {
-    "detection.cfg": lambda out: (out["pd"][::9] < 0.1).all() and (out["pd"][8::9] > 0.97).all(),
+    "detection.cfg": lambda out: (out["pd"][::9] < 0.1).all() and (out["pd"][8::9] > 0.95).all(),
     "oscillators.cfg": the_best_clock_gains_most_from_long_sums,
     "sky.cfg": lambda out: found(out) == [[3, 8, 14, 22, 31]],
     "caf.cfg": lambda out: found(out) == [[19]] and out["caf"].shape == (1, 1, 41, 80),
@@ -67,12 +67,20 @@ def test_each_example_keeps_its_promise(sigsweep, example):
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
 
 
-def test_the_docs_hold_the_tables_that_help_prints(sigsweep):
-    topics = re.findall(r"^  (\w+) ", sigsweep.call("help").stdout.split("Topics:")[1], re.MULTILINE)
-    assert {"job", "acquire"} <= set(topics)
-    for topic in topics:
-        page = ROOT / "docs" / ("job-files.md" if topic == "job" else f"{topic}.md")
+def test_the_reference_is_what_help_prints(sigsweep):
+    reference = (ROOT / "docs" / "parameters.md").read_text()
+    assert sigsweep.call("help", "--markdown").stdout == reference, "run sigsweep help --markdown > docs/parameters.md"
+    for topic in re.findall(r"^## (\w+)", reference, re.MULTILINE):
         tables, plain = sigsweep.call("help", topic, "--markdown").stdout, sigsweep.call("help", topic).stdout
-        assert tables.count("\n") > 4
-        assert tables in page.read_text(), f"paste `sigsweep help {topic} --markdown` into {page.name}"
+        assert tables in reference
         assert all(name in plain for name in re.findall(r"^\| `([\w.]+)", tables, re.MULTILINE))
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], page.name

@@ -40,6 +40,17 @@ def test_a_disk_that_fills_during_the_layout_leaves_the_old_result(sigsweep):
         assert_identical(load(sigsweep.output), wanted)
 
 
+def test_any_one_write_that_fails_fails_the_run(sigsweep):
+    job = {"fgn": {"length": 16}, "sweep": {"hurst": [0.3, 0.6]}}
+    sigsweep.run(job, env=sigsweep.fault("trace"))
+    events = [line.split() for line in (sigsweep.folder / "trace").read_text().splitlines()]
+    sizes = [int(words[4]) if words[0] == "write" else 8 for words in events if words[0] in ("write", "number")]
+    assert len(sizes) > 10
+    for after in np.cumsum([0, *sizes[:-1]])[: 8 if sigsweep.device == "gpu" else None]:
+        done = sigsweep.attempt(job, "--overwrite", env=sigsweep.fault("once", after=after))
+        assert (done.returncode, "Input/output error" in done.stderr) == (1, True), after
+
+
 @pytest.mark.parametrize(("ranks", "flags"), [(None, []), (2, []), (2, ["--single-writer"])])
 def test_short_and_interrupted_transfers_change_nothing(sigsweep, ranks, flags):
     wanted = plain_result(sigsweep)
@@ -114,3 +125,19 @@ def test_an_input_that_changes_under_a_running_job_fails_it(sigsweep, bytes_left
             data.truncate(bytes_left)
         errors = process.communicate()[1]
     assert (process.returncode, cause in errors) == (1, True), errors
+
+
+@pytest.mark.parametrize(
+    ("job", "parameter"),
+    [
+        ({"fgn": {"length": 2**27, "store": False}}, "length"),
+        ({"detect": {"noncoherent": 3000, "trials": 1}}, "noncoherent"),
+        ({"acquire": {"simulate": {"sample_rate": 8e6}, "noncoherent": 400, "prns": "1"}}, "noncoherent"),
+    ],
+)
+def test_a_job_too_large_for_the_memory_names_what_to_lower(sigsweep, job, parameter):
+    if sigsweep.device == "gpu" or sigsweep.is_sanitized():
+        pytest.skip("a limit on memory would stop CUDA or AddressSanitizer from starting")
+    done = sigsweep.attempt(job, "--quiet", before=["prlimit", "--data=400000000"], env={"OMP_NUM_THREADS": "2"})
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert all(word in done.stderr for word in ("out of memory", "needs about", parameter))

@@ -121,3 +121,9 @@ def test_impossible_values_are_refused_by_name(sigsweep, change, words):
 
 def test_count_is_required(sigsweep):
     sigsweep.refused({"sobol": {}}, "job.cfg:1", "needs count")
+
+
+def test_a_sweep_whose_padded_summaries_are_too_large_is_refused(sigsweep):
+    sweep = {"replicates": [10_000, 1], "dimensions": [1, 20_000]}
+    job = {"sobol": {"count": 16, "scramble": "owen", "store": False}, "sweep": sweep, "sweep_mode": "zip"}
+    sigsweep.refused(job, "job.cfg", "3.2 GB", "split the sweep")

@@ -28,7 +28,7 @@ static void check_stretch(const ss_recording *r, int64_t channel, int64_t first,
 
 static void open_and_check(const char *path, const char *datatype, double rate_hz)
 {
-    ss_recording r;
+    ss_recording r = {0};
     ss_error err;
     if (ss_recording_open(&r, path, datatype, rate_hz, &err) != SS_OK) {
         SS_FUZZ_REQUIRE(err.status == SS_REFUSED && strchr(err.message, '/'), err.message);

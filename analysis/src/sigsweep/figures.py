@@ -11,7 +11,6 @@ from . import plot
 from .job import sweep_dims, swept
 from .points import describe, one_point
 from .result import ResultError
-from .workloads import WORKLOADS
 
 
 @dataclass(frozen=True)
@@ -106,10 +105,14 @@ RECIPES = {
 }
 
 
+HEADLINES = ("satellites", "top_power", "evm", "output_power", "pd", "hurst_estimate", "overall_mean")
+
+
 def recipes(results: xr.Dataset) -> list[Recipe]:
-    workload = results.attrs["workload"]
-    headline = _summary(results, "evm" if "evm" in results else WORKLOADS[workload].headline)
-    return RECIPES[workload] + ([headline] if sweep_dims(results) else [])
+    """The workload's own, and over a sweep its headline or else its first summary."""
+    names = [name for name in (*HEADLINES, *map(str, results.data_vars)) if name in results.data_vars]
+    summaries = [name for name in names if sweep_dims(results) and results[name].ndim == len(sweep_dims(results))]
+    return RECIPES.get(results.attrs["workload"], []) + [_summary(results, name) for name in summaries[:1]]
 
 
 def drawings(results: xr.Dataset) -> Iterator[Drawing]:

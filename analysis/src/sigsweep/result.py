@@ -12,8 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 from xarray.backends import CachingFileManager
 
-from .workloads import WORKLOADS
-
 FORMAT_VERSION = 1
 
 PathLike = str | os.PathLike[str]
@@ -22,6 +20,13 @@ Index = NDArray[np.intp]
 
 class ResultError(ValueError):
     """A file is no result that can be read, or does not hold what was asked of it."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    axes: tuple[str, ...]  # the columns of progress/lengths
+    slabs: tuple[str, ...]  # arrays that units write; the rest are summaries
+    columns: tuple[str, ...]  # of the result table
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,6 @@ def _check_kind(path: Path) -> None:
         raise ResultError(f"{path} has format {version}, and this package reads up to {FORMAT_VERSION}: upgrade it")
     if not isinstance(workload, str):
         raise ResultError(f"{path}: an HDF5 file, but not a sigsweep result")
-    if workload not in WORKLOADS:
-        raise ResultError(f"{path}: this package has no workload {workload[:40]!r}: upgrade it")
 
 
 def _open_netcdf(path: Path, mode: str) -> Any:
@@ -69,8 +72,8 @@ class Result:
 
     def _read_index(self, file: Any) -> None:
         self.attrs = {name: file.attrs[name] for name in ("workload", "job", "swept", "sigsweep_version", "device")}
-        self.workload = WORKLOADS[self.attrs["workload"]]
         progress = file["progress"]
+        self.workload = Workload(*(tuple(progress.attrs[name].split()) for name in ("axes", "slabs", "columns")))
         self.finished: NDArray[np.bool_] = progress["finished"][:] != 0
         self.done: NDArray[np.bool_] = progress["checksum"][:] != 0
         self.seconds = float(progress["seconds"][0])

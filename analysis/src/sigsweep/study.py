@@ -103,7 +103,7 @@ def _read_data(result: Result, name: str, indices: list[Index], dtype: np.dtype[
 
 def _check_alike(first: Result, other: Result) -> None:
     differences = {
-        "is of another workload": other.workload != first.workload,
+        "is of another workload": other.attrs["workload"] != first.attrs["workload"],
         "holds other arrays": other.arrays.keys() != first.arrays.keys(),
         "searched other PRNs": [list(labels) for labels, _ in other.scales.values()]
         != [list(labels) for labels, _ in first.scales.values()],

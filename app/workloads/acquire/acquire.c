@@ -265,6 +265,7 @@ const ss_workload ss_acquire_workload = {
     .axes = ss_acquire_axes,
     .arrays = ss_acquire_arrays,
     .table_axis = "prn",
+    .memory_params = "noncoherent or coherent_ms",
     .state_size = sizeof(acquire),
     .release = release,
     .select = select_point,

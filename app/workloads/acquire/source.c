@@ -112,14 +112,8 @@ static ss_status open_recording(ss_source *source, ss_error *err)
 {
     const ss_acquire_params *p = source->params;
     ss_recording *recording = &source->recording;
-    const double rate_hz = isnan(p->sample_rate) ? 0 : p->sample_rate;
-    if (recording->path && strcmp(recording->path, p->recording) == 0 &&
-        source->opened_datatype == p->datatype && source->opened_rate_hz == rate_hz)
-        return SS_OK;
-    ss_recording_close(recording);
-    source->opened_datatype = p->datatype;
-    source->opened_rate_hz = rate_hz;
-    if (ss_recording_open(recording, p->recording, p->datatype, p->sample_rate, err))
+    if (!ss_recording_is_open_as(recording, p->recording, p->datatype, p->sample_rate) &&
+        ss_recording_open(recording, p->recording, p->datatype, p->sample_rate, err))
         return err->parameter[0] ? err->status : ss_error_blame(err, "recording");
     return SS_OK;
 }

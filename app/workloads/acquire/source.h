@@ -12,8 +12,6 @@ typedef struct {
     int period; /* samples in a millisecond, after any resampling */
     ss_stretch stretch;
     ss_recording recording;
-    const char *opened_datatype;
-    double opened_rate_hz;
     ss_bytes host_samples;
 } ss_source;
 

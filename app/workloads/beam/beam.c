@@ -154,6 +154,7 @@ const ss_workload ss_beam_workload = {
     .params_size = sizeof(ss_beam_params),
     .axes = ss_beam_axes,
     .arrays = ss_beam_arrays,
+    .memory_params = "batch or tiles",
     .state_size = sizeof(beam),
     .release = release,
     .select = select_point,

@@ -158,6 +158,7 @@ const ss_workload ss_channel_workload = {
     .params_size = sizeof(ss_channel_params),
     .axes = ss_channel_axes,
     .arrays = ss_channel_arrays,
+    .memory_params = "batch, rx_antennas, tx_antennas or subcarriers",
     .state_size = sizeof(channel),
     .release = release,
     .select = select_point,

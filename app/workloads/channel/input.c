@@ -8,13 +8,8 @@
 static ss_status open_recording(ss_channel_input *input, const ss_channel_params *p, ss_error *err)
 {
     ss_recording *recording = &input->recording;
-    const double rate_hz = isnan(p->sample_rate) ? 0 : p->sample_rate;
-    if (recording->path && strcmp(recording->path, p->input) == 0 &&
-        input->datatype == p->datatype && input->given_rate_hz == rate_hz)
+    if (ss_recording_is_open_as(recording, p->input, p->datatype, p->sample_rate))
         return SS_OK;
-    ss_recording_close(recording);
-    input->datatype = p->datatype;
-    input->given_rate_hz = rate_hz;
     input->measured = input->loaded.count = 0;
     if (ss_recording_open(recording, p->input, p->datatype, p->sample_rate, err))
         return err->parameter[0] ? err->status : ss_error_blame(err, "input");

@@ -8,9 +8,7 @@
 /* Starts as {0}. */
 typedef struct {
     ss_recording recording;
-    const char *datatype; /* that it was opened with, and */
-    double given_rate_hz; /* 0 for none */
-    int64_t length;       /* samples that are sent */
+    int64_t length; /* samples that are sent */
 
     int64_t measured; /* samples that the next two are of */
     double power;     /* the mean, of all channels together */

@@ -85,6 +85,7 @@ const ss_workload ss_detect_workload = {
     .params_size = sizeof(ss_detect_params),
     .axes = ss_detect_axes,
     .arrays = ss_detect_arrays,
+    .memory_params = "batch, noncoherent, dwell_ms, coherent_ms or sample_rate",
     .state_size = sizeof(detect),
     .release = release,
     .select = select_point,

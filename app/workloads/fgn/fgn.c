@@ -150,6 +150,7 @@ const ss_workload ss_fgn_workload = {
     .params_size = sizeof(ss_fgn_params),
     .axes = ss_fgn_axes,
     .arrays = ss_fgn_arrays,
+    .memory_params = "length or batch",
     .state_size = sizeof(fgn),
     .release = release,
     .select = select_point,

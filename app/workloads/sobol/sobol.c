@@ -174,6 +174,7 @@ const ss_workload ss_sobol_workload = {
     .params_size = sizeof(ss_sobol_params),
     .axes = ss_sobol_axes,
     .arrays = ss_sobol_arrays,
+    .memory_params = "batch or dimensions",
     .state_size = sizeof(sobol),
     .release = release,
     .select = select_point,

@@ -5,6 +5,16 @@
 #include <float.h>
 #include <inttypes.h>
 
+static ss_status curand_directions(ss_directions *directions, int count, ss_error *err)
+{
+#if SS_WITH_CUDA
+    return ss_directions_curand(directions, count, err);
+#else
+    (void)directions, (void)count;
+    return ss_refuse(err, "this build has no CUDA");
+#endif
+}
+
 static ss_status check_sequence(const ss_sobol_params *p, ss_error *err)
 {
     if (p->bits != 32 && p->bits != 64)
@@ -19,10 +29,10 @@ static ss_status check_sequence(const ss_sobol_params *p, ss_error *err)
     if (p->replicates * p->dimensions > SS_SOBOL_MAX_STREAMS)
         return ss_refuse_parameter(err, "replicates", "replicates * dimensions can be %d at most",
                                    SS_SOBOL_MAX_STREAMS);
-    if (p->scramble == SS_SCRAMBLE_CURAND && !SS_WITH_CUDA)
-        return ss_refuse_parameter(
-            err, "scramble",
-            "scramble = \"curand\" takes its tables from CUDA, which this build does not have");
+    if (p->scramble == SS_SCRAMBLE_CURAND && curand_directions(NULL, 0, err)) {
+        ss_error_locate(err, "scramble = \"curand\" takes its tables from cuRAND");
+        return ss_error_blame(err, "scramble");
+    }
     return SS_OK;
 }
 
@@ -73,11 +83,8 @@ static ss_status fill_directions(ss_bytes *host, int dimensions, bool curand, ss
 {
     if (ss_bytes_resize(host, dimensions * sizeof(ss_directions), err))
         return err->status;
-#if SS_WITH_CUDA
     if (curand)
-        return ss_directions_curand((ss_directions *)host->data, dimensions, err);
-#endif
-    (void)curand;
+        return curand_directions((ss_directions *)host->data, dimensions, err);
     ss_directions_plain((ss_directions *)host->data, dimensions);
     return SS_OK;
 }

@@ -1,0 +1,31 @@
+# `cmake --install`, and the .deb and the tarball that CPack makes of the same files.
+
+include(GNUInstallDirs)
+set(shared ${CMAKE_INSTALL_DATADIR}/sigsweep)
+
+configure_file(packaging/sigsweep.1.in sigsweep.1 @ONLY)
+install(TARGETS sigsweep)
+install(DIRECTORY config DESTINATION ${shared} FILES_MATCHING PATTERN "*.cfg")
+install(DIRECTORY jobs DESTINATION ${shared} USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN "*.sbatch")
+install(FILES ${PROJECT_BINARY_DIR}/sigsweep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME sigsweep)
+install(FILES README.md LICENSE NOTICE.md CITATION.cff CONTRIBUTING.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN "*.py" EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES data/new-joe-kuo-6.21201.LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}/data)
+# Its headers are compiled in, so its licence goes with the program.
+install(FILES ${Random123_INCLUDE_DIR}/../share/doc/librandom123-dev/copyright TYPE DOC
+        RENAME Random123.LICENSE OPTIONAL)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The sigsweep developers" CACHE STRING "The packages' maintainer")
+set(CPACK_PACKAGE_FILE_NAME sigsweep-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION "GPS acquisition, MWA tile beams, radio channels, fractional Gaussian noise and
+Sobol points, from one job file to one HDF5 file. It runs on CPUs as it is,
+and on NVIDIA GPUs where the driver and cuFFT are installed.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+include(CPack)

@@ -1,0 +1,7 @@
+/* In the tree: cpu/darts.c. */
+#include "cpu/steps.h"
+#include "docs/example/darts.h"
+
+SS_EACH_DART_STEP(SS_CPU_STEP)
+
+const ss_dart_engine ss_cpu_darts = {SS_EACH_DART_STEP(SS_STEP_NAME)};

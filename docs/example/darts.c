@@ -1,0 +1,92 @@
+/* The workload `darts`, which estimates pi. In the tree: app/workloads/darts/darts.c. */
+#include "docs/example/darts.h"
+#include "core/workload.h"
+
+enum { BATCH = 1 << 20 }; /* darts in a unit */
+
+typedef struct {
+    int64_t darts;
+} parameters;
+
+static const ss_param param_table[] = {{.name = "darts",
+                                        .offset = offsetof(parameters, darts),
+                                        .type = SS_PARAM_INTEGER,
+                                        .fallback = "1e6",
+                                        .min = 1,
+                                        .max = 1e10,
+                                        .help = "Thrown at the unit square"},
+                                       {0}};
+
+static const char *const axes[] = {"dart", NULL};
+
+static const ss_array arrays[] = {{.name = "pi",
+                                   .type = SS_F64,
+                                   .units = "1",
+                                   .shown = true,
+                                   .long_name = "four times the share in the circle"},
+                                  {0}};
+
+typedef struct {
+    int64_t darts;
+    uint64_t seed;
+    ss_device *device;
+    ss_buffer hits;
+} game;
+
+static ss_status select_point(void *state, const void *params, uint64_t seed, ss_shape *shape,
+                              ss_error *err)
+{
+    (void)err; /* for ss_refuse_parameter, where values cannot go together */
+    game *g = state;
+    g->darts = ((const parameters *)params)->darts;
+    g->seed = seed;
+    *shape = (ss_shape){
+        .axes = {g->darts}, .steps = {ss_min(g->darts, BATCH)}, .partial_bytes = sizeof(uint64_t)};
+    return SS_OK;
+}
+
+static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
+                          ss_sink *sink, ss_error *err)
+{
+    (void)sink; /* for arrays of slabs */
+    game *g = state;
+    g->device = device;
+    if (ss_buffer_fill(device, &g->hits, partial, sizeof(uint64_t), err))
+        return err->status;
+    const ss_dart_engine *engine = SS_ENGINE_FOR(device, ss_cpu_darts, ss_gpu_darts);
+    const ss_throw_step step = {g->seed, unit->start[0], g->hits.data};
+    if (engine->throw_darts(device, &step, unit->count[0], err))
+        return err->status;
+    return device->download(device, partial, g->hits.data, sizeof(uint64_t), err);
+}
+
+static ss_status finish(void *state, ss_device *device, const void *partials,
+                        void *const *summaries, ss_error *err)
+{
+    (void)device, (void)err;
+    const game *g = state;
+    uint64_t hits = 0;
+    for (int64_t unit = 0; unit < ss_ceil_div(g->darts, BATCH); unit++)
+        hits += ((const uint64_t *)partials)[unit];
+    *(double *)summaries[0] = 4 * (double)hits / (double)g->darts;
+    return SS_OK;
+}
+
+static void release(void *state)
+{
+    game *g = state;
+    ss_buffer_release(g->device, &g->hits);
+}
+
+const ss_workload ss_darts_workload = {.name = "darts",
+                                       .summary = "pi, from darts thrown at a square",
+                                       .params = param_table,
+                                       .params_size = sizeof(parameters),
+                                       .axes = axes,
+                                       .arrays = arrays,
+                                       .memory_params = "darts",
+                                       .state_size = sizeof(game),
+                                       .release = release,
+                                       .select = select_point,
+                                       .run_unit = run_unit,
+                                       .finish = finish};

@@ -1,0 +1,18 @@
+/* NVIDIA's shared libraries are loaded when they are needed, so that one program also starts on
+ * machines without CUDA. */
+#pragma once
+
+#include "core/error.h"
+
+SS_BEGIN_C
+
+typedef struct {
+    const char *name;
+    void *pointer; /* the function pointer to set */
+} ss_symbol;
+
+/* Of libNAME.so.VERSION, which stays loaded. Its absence is a refusal. */
+ss_status ss_library_load(const char *name, int version, const ss_symbol *symbols, size_t count,
+                          ss_error *err);
+
+SS_END_C
