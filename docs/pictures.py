@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
-"""Remakes the README's pictures from the jobs in config/. Usage: docs/pictures.py build/sigsweep [FOLDER]"""
+"""Remakes the manual's pictures from the jobs in config/. Usage: docs/pictures.py build/sigsweep [FOLDER]
+
+Results stay in the working directory, and those that are there are used. The study of oscillators needs a GPU.
+"""
 
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import xarray as xr
@@ -13,26 +15,38 @@ import sigsweep
 from sigsweep import plot
 
 DOCS = Path(__file__).resolve().parent
+CLOCKS = ("Plain crystal, 2e-9", "TCXO, 5e-10", "OCXO, 1e-11")
 
 
-def result(program: str, folder: str, name: str) -> xr.Dataset:
-    output = Path(folder) / f"{name}.h5"
-    subprocess.check_output([program, "run", DOCS.parent / "config" / f"{name}.cfg", "-o", output, "--quiet"])
-    return sigsweep.open(output)
+def result(program: str, name: str) -> xr.Dataset:
+    if not Path(f"{name}.h5").exists():
+        subprocess.check_output([program, "run", DOCS.parent / "config" / f"{name}.cfg", "--quiet"])
+    return sigsweep.open(f"{name}.h5")
 
 
-def gallery(program: str, folder: str) -> Figure:
+def gallery(program: str) -> Figure:
     figure = Figure(figsize=(13, 3.6), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
-    plot.caf(result(program, folder, "caf"), ax=left).set_title("acquire: a GPS satellite")
-    plot.power_map(result(program, folder, "pointing").isel(delays=1), ax=middle).set_title("beam: an MWA tile")
-    plot.error_rates(result(program, folder, "ber"), ax=right).set_title("channel: 16-QAM in fading, with theory")
+    plot.caf(result(program, "caf"), ax=left).set_title("acquire: a GPS satellite")
+    plot.power_map(result(program, "pointing").isel(delays=1), ax=middle).set_title("beam: an MWA tile")
+    plot.error_rates(result(program, "ber"), ax=right).set_title("channel: 16-QAM in fading, with theory")
+    return figure
+
+
+def oscillators(program: str) -> Figure:
+    study = result(program, "oscillators")
+    figure = Figure(figsize=(9.5, 3.3), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    plot.sensitivity(study, ax=left).set(title="How long to sum coherently", xlabel="Coherent time (ms)")
+    left.legend(left.containers, CLOCKS, title="Allan deviation at 1 s", fontsize="small", title_fontsize="small")
+    plot.detection_curves(study.sel(coherent_ms=50), ax=right).set_title("With sums of 50 ms")
+    right.legend(right.get_legend_handles_labels()[0][:1], ["Theory: one cell, unimpaired"], fontsize="small")
     return figure
 
 
 if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        target = Path(sys.argv[2]) if len(sys.argv) == 3 else DOCS
-        gallery(sys.argv[1], scratch).savefig(target / "gallery.png", dpi=110)
+    target = Path(sys.argv[2]) if len(sys.argv) == 3 else DOCS
+    for picture in (gallery, oscillators):
+        picture(sys.argv[1]).savefig(target / f"{picture.__name__}.png", dpi=110)

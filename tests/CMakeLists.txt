@@ -68,6 +68,7 @@ set(SIGSWEEP_ANALYSIS_PYTHON "" CACHE FILEPATH "A Python that has analysis[test]
 if(SIGSWEEP_ANALYSIS_PYTHON)
     add_device_test(analysis cpu ${SIGSWEEP_ANALYSIS_PYTHON} -B -m pytest
                     ${PROJECT_SOURCE_DIR}/analysis/tests --program=$<TARGET_FILE:sigsweep>)
+    set_tests_properties(analysis PROPERTIES COST 100) # the longest starts first
 else()
     add_device_test(analysis cpu sh -c "echo skipped: tests/run.sh installs it && exit 77")
 endif()

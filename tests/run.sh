@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs every test. Those that need a GPU skip without one.
-# Usage: [BUILD=FOLDER] tests/run.sh [CMAKE_OPTION...]
+# Usage: [BUILD=FOLDER] [LEAVE_OUT=REGEX] tests/run.sh [CMAKE_OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=${BUILD:-build}
@@ -18,5 +18,5 @@ if [[ ${ANALYSIS:-} != none ]]; then
 fi
 cmake -DSIGSWEEP_ANALYSIS_PYTHON="$analysis" -B "$build" -DBUILD_TESTING=ON -DPython3_EXECUTABLE="$(command -v "$python")" "$@"
 cmake --build "$build" --parallel "$(nproc)"
-# Two tests share the cores, so waiting threads must not spin.
-OMP_WAIT_POLICY=passive ctest --test-dir "$build" --output-on-failure --parallel 2
+# Tests share the cores, so waiting threads must not spin.
+OMP_WAIT_POLICY=passive ctest --test-dir "$build" --output-on-failure --parallel 3 ${LEAVE_OUT:+-E "$LEAVE_OUT"}

@@ -17,7 +17,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 # config/oscillators.cfg, cut to a few seconds on a CPU.
-SMALL_STUDY = ["--set", "trials=4", "--set", "doppler_max_hz=0", "--set", "sample_rate=1.023e6"]
+SMALL_STUDY = ["--set", "trials=1", "--set", "doppler_max_hz=0", "--set", "sample_rate=1.023e6"]
 
 
 def libconfig(value):

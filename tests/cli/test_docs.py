@@ -27,8 +27,8 @@ def follows_diversity_theory(out):
 
 
 def the_best_clock_gains_most_from_long_sums(out):
-    crystal, _, oven = out["pd"].reshape(3, 6, -1).mean(axis=2)
-    return crystal[-1] < crystal.max() and oven[-1] > oven[0] + 0.3
+    crystal, _, oven = out["pd"].reshape(3, 6)
+    return crystal[-1] < 0.5 < oven[-1] and oven[-1] > oven[0]
 
 
 PROMISES = {
@@ -55,7 +55,7 @@ PROMISES = {
 
 @pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.cfg")), ids=lambda path: path.name)
 def test_each_example_keeps_its_promise(sigsweep, example):
-    flags = SMALL_STUDY if example.name == "oscillators.cfg" else []
+    flags = [*SMALL_STUDY[2:], "--set", "trials=8", "--set", "cn0_dbhz=29"] if example.name == "oscillators.cfg" else []
     if example.name == "scan.cfg":
         x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
         flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]

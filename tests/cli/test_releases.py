@@ -26,7 +26,9 @@ def test_a_released_result_is_read_and_its_job_gives_the_same_numbers(sigsweep, 
     assert table == released
     again = sigsweep.run(sigsweep.call("show", path, "--job").stdout)
     for name, array in load(path).items():
-        if "/" not in name:
+        if array.dtype.kind == "S":
+            assert again[name].tolist() == array.tolist()
+        elif "/" not in name:
             step = 1 if array.dtype == np.int16 else 0
             assert_close(again[name], array, absolute=step + 1e-4 * float(abs(array).max()))
 
