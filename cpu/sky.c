@@ -1,26 +1,8 @@
 /* Simulating and subtracting satellites on the CPU. */
 #include "core/acquire/engine.h"
-#include "cpu/device.h"
+#include "cpu/steps.h"
 
-static ss_status noise(ss_device *device, uint64_t seed, int64_t first, int64_t count,
-                       ss_complex *samples, ss_error *err)
-{
-    (void)err;
-#pragma omp parallel for num_threads(ss_cpu_threads(device))
-    for (int64_t i = 0; i < count; i++)
-        samples[i] = ss_sky_noise(seed, first + i);
-    return SS_OK;
-}
-
-static ss_status add(ss_device *device, const ss_emitter *emitter, int64_t first, int64_t count,
-                     ss_complex *samples, ss_error *err)
-{
-    (void)err;
-#pragma omp parallel for num_threads(ss_cpu_threads(device))
-    for (int64_t i = 0; i < count; i++)
-        samples[i] = ss_scale_add(ss_emitter_sample(emitter, first + i), 1, samples[i]);
-    return SS_OK;
-}
+SS_EACH_SKY_STEP(SS_CPU_STEP)
 
 static void subtract_period(const ss_track *track, int64_t begin, int64_t end, ss_complex *samples)
 {
@@ -52,4 +34,4 @@ static ss_status subtract(ss_device *device, const ss_track *track, int64_t coun
     return SS_OK;
 }
 
-const ss_sky_engine ss_cpu_sky = {.noise = noise, .add = add, .subtract = subtract};
+const ss_sky_engine ss_cpu_sky = {SS_EACH_SKY_STEP(SS_STEP_NAME) subtract};

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/acquire/cells.h"
-#include "core/acquire/track.h"
-#include "core/device.h"
+#include "core/acquire/emitter.h"
+#include "core/acquire/subtraction.h"
+#include "core/steps.h"
 
 enum { SS_MAX_STREAMS = 2048 };
 
@@ -21,12 +22,11 @@ typedef struct {
                         ss_row *rows, ss_error *err);
 } ss_search_engine;
 
+#define SS_EACH_SKY_STEP(X)                                                                        \
+    X(noise, ss_noise_step, ss_noise_item) X(add, ss_satellite_step, ss_satellite_item)
+
 typedef struct {
-    /* Fills `samples` with numbers `first` to `first + count` of unit-power noise. */
-    ss_status (*noise)(ss_device *device, uint64_t seed, int64_t first, int64_t count,
-                       ss_complex *samples, ss_error *err);
-    ss_status (*add)(ss_device *device, const ss_emitter *emitter, int64_t first, int64_t count,
-                     ss_complex *samples, ss_error *err);
+    SS_EACH_SKY_STEP(SS_STEP_FIELD)
     ss_status (*subtract)(ss_device *device, const ss_track *track, int64_t count,
                           ss_complex *samples, ss_error *err);
 } ss_sky_engine;

@@ -20,14 +20,6 @@ typedef struct {
     double directions; /* in the job, which decide whether a table pays */
 } ss_pattern_order;
 
-enum { SS_PROBE_RINGS = 8, SS_PROBE_RING = 24, SS_PROBES = SS_PROBE_RINGS * SS_PROBE_RING };
-
-/* What a pattern's share of an error is judged by. */
-typedef struct {
-    double za_sizes[SS_FEEDS][SS_MAX_DEGREE + 1], az_sizes[SS_FEEDS][SS_MAX_DEGREE + 1];
-    double probes[SS_PROBES][SS_JONES_REALS]; /* its values all over the sky */
-} ss_pattern_survey;
-
 /* Starts as {0}. */
 typedef struct {
     ss_patterns patterns;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/acquire/cells.h"
-#include "core/acquire/track.h"
+#include "core/acquire/emitter.h"
 #include "core/beam/analytic.h"
 #include "core/fixed_sum.h"
 #include "core/steps.h"

@@ -53,7 +53,8 @@ int main(int argc, char **argv)
     test_require(b.correlator ? SS_OK : SS_FAILED, &b.err);
     test_require(ss_buffer_reserve(device, &b.samples, count * sizeof(ss_complex), &b.err), &b.err);
     test_require(ss_buffer_reserve(device, &b.rows, b.grid.rows * sizeof(ss_row), &b.err), &b.err);
-    test_require(b.rig.sky->noise(device, 1, 0, count, b.samples.data, &b.err), &b.err);
+    test_require(b.rig.sky->noise(device, &(ss_noise_step){1, 0, b.samples.data}, count, &b.err),
+                 &b.err);
     test_require(b.rig.search->load(b.correlator, &b.grid, b.samples.data, 1, &b.err), &b.err);
     ss_bands_plan(&b.bands, &b.grid, SS_SEARCH_FAST);
     time_search(&b, "fast", b.grid.rows);

@@ -42,13 +42,15 @@ static void emit_alone(const ss_emitter *emitter, int64_t first)
 {
     memset(samples, 0, sizeof samples);
     assert_ok(rig.device->upload(rig.device, there.data, samples, sizeof samples, &err), &err);
-    assert_ok(rig.sky->add(rig.device, emitter, first, COUNT, there.data, &err), &err);
+    assert_ok(
+        rig.sky->add(rig.device, &(ss_satellite_step){*emitter, first, there.data}, COUNT, &err),
+        &err);
     fetch();
 }
 
 TEST(noise_is_white_circular_and_gaussian)
 {
-    assert_ok(rig.sky->noise(rig.device, 3, 0, COUNT, there.data, &err), &err);
+    assert_ok(rig.sky->noise(rig.device, &(ss_noise_step){3, 0, there.data}, COUNT, &err), &err);
     const double sigma = 1 / sqrt(COUNT);
     assert_near(mean_power(), 1, 5 * sigma);
     double complex mean = 0, square = 0, neighbour = 0;
@@ -69,7 +71,8 @@ TEST(noise_is_a_function_of_the_seed_and_the_sample_number)
 {
     const uint64_t seed = (UINT64_C(1) << 40) + 1;
     const int64_t first = (INT64_C(1) << 35) + 1;
-    assert_ok(rig.sky->noise(rig.device, seed, first, COUNT, there.data, &err), &err);
+    assert_ok(rig.sky->noise(rig.device, &(ss_noise_step){seed, first, there.data}, COUNT, &err),
+              &err);
     fetch();
     for (int i = 0; i < COUNT; i += 7) {
         const ss_draw draw = ss_philox(seed, 0, UINT64_C(1) << 56 | (uint64_t)(first + i) / 2);
@@ -125,7 +128,7 @@ TEST(subtraction_leaves_what_theory_says)
 
 TEST(subtraction_takes_three_degrees_of_freedom_a_period_from_noise)
 {
-    assert_ok(rig.sky->noise(rig.device, 3, 0, COUNT, there.data, &err), &err);
+    assert_ok(rig.sky->noise(rig.device, &(ss_noise_step){3, 0, there.data}, COUNT, &err), &err);
     const double before = mean_power();
     const ss_emitter absent = emitter_at(-100, 5);
     assert_ok(rig.sky->subtract(rig.device, &absent.track, COUNT, there.data, &err), &err);

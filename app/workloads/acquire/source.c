@@ -1,5 +1,6 @@
 #include "app/workloads/acquire/source.h"
 
+#include "core/numerics.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -90,18 +91,19 @@ static ss_status simulate(const ss_source *source, ss_device *device, const ss_s
     const ss_simulate_params *sky = &source->params->simulate;
     const int64_t first = source->stretch.first, count = source->stretch.output_count;
     const double rate_hz = source->stretch.output_rate_hz;
-    ss_status status = engine->noise(device, source->seed, first, count, samples, err);
+    ss_status status =
+        engine->noise(device, &(ss_noise_step){source->seed, first, samples}, count, err);
     for (size_t i = 0; status == SS_OK && i < sky->prns.count; i++) {
         const int prn = (int)sky->prns.items[i];
         const ss_ca_code code = ss_ca_code_of(prn);
         const ss_emitter emitter = {
             .track = ss_track_of(&code, rate_hz, item_or_zero(sky->doppler_hz, i),
                                  item_or_zero(sky->delay_s, i) * rate_hz),
-            .amplitude = (float)sqrt(pow(10, sky->cn0_dbhz.items[i] / 10) / rate_hz),
+            .amplitude = (float)sqrt(ss_from_db(sky->cn0_dbhz.items[i]) / rate_hz),
             .data_bits = sky->data_bits,
             .seed = source->seed,
             .item = (uint64_t)prn}; /* so a PRN listed twice is a signal and its echo */
-        status = engine->add(device, &emitter, first, count, samples, err);
+        status = engine->add(device, &(ss_satellite_step){emitter, first, samples}, count, err);
     }
     return status;
 }
