@@ -7,8 +7,8 @@
 
 #define EACH_FUNCTION(X)                                                                           \
     X(Create)                                                                                      \
-    X(Destroy) X(GetVersion) X(MakePlanMany64) X(SetAutoAllocation) X(SetStream) X(SetWorkArea)    \
-        X(XtExec)
+    X(Destroy)                                                                                     \
+    X(GetVersion) X(MakePlanMany64) X(SetAutoAllocation) X(SetStream) X(SetWorkArea) X(XtExec)
 #define FIELD(name) decltype(&cufft##name) name; /* NOLINT(bugprone-macro-parentheses) */
 #define SYMBOL(name) {"cufft" #name, static_cast<void *>(&cufft.name)},
 

@@ -179,7 +179,7 @@ ss_status ss_fgn_split(ss_device *device, const ss_fgn_work &work, ss_complex *t
                        ss_error *err)
 {
     const int columns = work.spec.size / HEIGHT, pairs = ss_paths_pairs(work.paths);
-    const int run = min(16, columns / 2), groups = max(1, columns / POINTS);
+    const int run = ss_min(16, columns / 2), groups = ss_max(1, columns / POINTS);
     const int width = groups > 1 ? WIDTH : 256;
     const size_t across_bytes = groups > 1 ? sizeof(ss_complex) * columns * WIDTH : 0;
     const across kernel = across_for(work.spec.size);
