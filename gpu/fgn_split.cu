@@ -125,7 +125,7 @@ __global__ void __launch_bounds__(COLUMNS <= POINTS ? 256 : WIDTH * COLUMNS / PO
     across_kernel(ss_complex *transforms)
 {
     constexpr int RADIX = COLUMNS < POINTS ? COLUMNS : POINTS, GROUPS = COLUMNS / RADIX;
-    extern __shared__ ss_complex shared[]; /* [r][group][lane] */
+    extern __shared__ ss_complex by_group[]; /* [r][group][lane] */
     const int n = blockIdx.x * blockDim.x + threadIdx.x;
     ss_complex *points = transforms + size_t{blockIdx.y} * (COLUMNS + 2) * HEIGHT + n;
     ss_complex x[RADIX];
@@ -138,13 +138,13 @@ __global__ void __launch_bounds__(COLUMNS <= POINTS ? 256 : WIDTH * COLUMNS / PO
     } else {
 #pragma unroll
         for (int r = 0; r < RADIX; r++)
-            shared[(r * GROUPS + threadIdx.y) * WIDTH + threadIdx.x] = x[r];
+            by_group[(r * GROUPS + threadIdx.y) * WIDTH + threadIdx.x] = x[r];
         __syncthreads();
         for (int r = threadIdx.y; r < RADIX; r += GROUPS) {
             ss_complex y[GROUPS];
 #pragma unroll
             for (int group = 0; group < GROUPS; group++)
-                y[group] = shared[(r * GROUPS + group) * WIDTH + threadIdx.x];
+                y[group] = by_group[(r * GROUPS + group) * WIDTH + threadIdx.x];
             ss_fft_twiddle(
                 y, ss_half_turn(static_cast<float>(n + r * HEIGHT) * (2.0f / (COLUMNS * HEIGHT))));
             ss_fft_butterfly(y);
