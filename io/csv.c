@@ -131,7 +131,8 @@ static ss_status read_row(ss_csv *csv, bool *ended, ss_error *err)
     csv->complete = csv->unpaired = false;
     csv->count = csv->seen = 0;
     csv->used = 0;
-    for (size_t taken = 0, size = 0; !csv->complete; taken += size) {
+    *ended = csv->searching && csv->place.offset >= SS_CSV_MAX_PREAMBLE_BYTES;
+    for (size_t taken = 0, size = 0; !*ended && !csv->complete; taken += size) {
         if (taken < SS_CSV_MAX_ROW_BYTES && read_line(csv, SS_CSV_MAX_ROW_BYTES, &size, err))
             return err->status;
         *ended = size == 0;
@@ -171,16 +172,44 @@ ss_status ss_csv_try_next(ss_csv *csv, ss_error *err)
     return err->status;
 }
 
+ss_status ss_csv_check_label(const ss_csv *csv, ss_error *err)
+{
+    static const char *const words[] = {"total", "totals", "subtotal", "grand total",
+                                        "sum",   "mean",   "average",  "median"};
+    const char *label = csv->fields[0];
+    const size_t length = strcspn(label, ":");
+    for (size_t i = 0; isalpha((unsigned char)*label) && i < SS_COUNT(words); i++)
+        if (length == strlen(words[i]) && strncasecmp(label, words[i], length) == 0)
+            return ss_refuse(
+                err, "the row \"%.40s\" seems to sum up the others; remove or rename it", label);
+    return SS_OK;
+}
+
+/* Steps over a character of a number, and gives it as strtod wants it; 0 if it can be none. */
+static char next_of_number(const char **at)
+{
+    static const struct {
+        const char *typeset;
+        char plain;
+    } forms[] = {{",", '.'}, {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2212", '-'}};
+    if (isdigit((unsigned char)**at) || strchr(".+-eE ", **at))
+        return *(*at)++;
+    for (size_t i = 0; i < SS_COUNT(forms); i++)
+        if (strncmp(*at, forms[i].typeset, strlen(forms[i].typeset)) == 0) {
+            *at += strlen(forms[i].typeset);
+            return forms[i].plain;
+        }
+    return '\0';
+}
+
 bool ss_csv_number(const char *field, double *number)
 {
-    char digits[64], *end;
-    const size_t size = strlen(field);
-    if (size == 0 || size >= sizeof digits || strspn(field, "0123456789+-.,eE ") != size)
-        return false;
-    memcpy(digits, field, size + 1);
-    char *comma = strchr(digits, ',');
-    if (comma)
-        *comma = '.';
+    char digits[64] = "", *end;
+    for (size_t size = 0; *field; size++) {
+        digits[size] = next_of_number(&field);
+        if (!digits[size] || size + 1 == sizeof digits)
+            return false;
+    }
     *number = strtod(digits, &end);
     return end > digits && end[strspn(end, " ")] == '\0' && isfinite(*number);
 }

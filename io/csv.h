@@ -9,7 +9,11 @@
 /* What a table's reader tries, in this order. The last stands for any run of spaces and tabs. */
 #define SS_CSV_SEPARATORS "\t;,| "
 
-enum { SS_CSV_MAX_FIELDS = 1024, SS_CSV_MAX_ROW_BYTES = 1 << 16 };
+enum {
+    SS_CSV_MAX_FIELDS = 1024,
+    SS_CSV_MAX_ROW_BYTES = 1 << 16,
+    SS_CSV_MAX_PREAMBLE_BYTES = 1 << 18
+};
 
 typedef struct {
     int64_t offset, line; /* bytes and lines before it */
@@ -22,6 +26,7 @@ typedef struct {
     struct csv_parser parser;
     char separator;
     ss_csv_place place; /* after the row */
+    bool searching; /* for the table's start: the file seems to end at SS_CSV_MAX_PREAMBLE_BYTES */
 
     /* The row. Empty fields at its end are not counted, and `count` is 0 at the end of the file. */
     int count;
@@ -49,6 +54,9 @@ ss_status ss_csv_try_next(ss_csv *csv, ss_error *err);
 
 /* A finite number, with a decimal point or a decimal comma. */
 bool ss_csv_number(const char *field, double *number);
+
+/* Refuses a row such as "Total", which a spreadsheet has made from the others. */
+ss_status ss_csv_check_label(const ss_csv *csv, ss_error *err);
 
 /* Puts the file and the row's line before the message. */
 ss_status ss_csv_locate(const ss_csv *csv, ss_error *err);

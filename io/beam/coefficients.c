@@ -43,8 +43,8 @@ static frequency *nearest(const ss_coefficients *c, double hz)
 static size_t count_columns(hid_t file, const char *name, uint64_t rows)
 {
     ss_hdf5_numbers found;
-    const bool fits = ss_hdf5_describe(file, name, &found) && found.rank == 2 &&
-                      found.extents[0] == rows && found.extents[1] <= MAX_COLUMNS;
+    const bool fits =
+        ss_hdf5_describe(file, name, &found) && found.rank == 2 && found.extents[0] == rows;
     return fits ? found.extents[1] : 0;
 }
 
@@ -70,6 +70,9 @@ static ss_status read_index(ss_coefficients *c, ss_error *err)
     c->columns = count_columns(c->file, "modes", 3);
     if (c->columns == 0)
         return ss_refuse(err, "%s %s table `modes` of three rows", c->path, foreign);
+    if (c->columns > MAX_COLUMNS)
+        return ss_refuse(err, "%s has %zu modes; the limit is %d", c->path, c->columns,
+                         MAX_COLUMNS);
     c->modes = ss_pool_take(&c->pool, 3 * c->columns, sizeof *c->modes, err);
     if (!c->modes)
         return err->status;

@@ -51,11 +51,7 @@ static ss_status to_radians(const ss_direction_file *f, int angle, double last_d
                      ranges[angle][f->in_degrees[angle]]);
 }
 
-static ss_status refuse_names(const ss_direction_file *f, const char *kind, ss_error *err)
-{
-    return ss_refuse(err, "%s needs %s named az_deg and za_deg, or az_rad and za_rad", f->path,
-                     kind);
-}
+#define NAMED "named az_deg and za_deg, or az_rad and za_rad"
 
 /* ---- HDF5 ---- */
 
@@ -90,7 +86,7 @@ static ss_status open_hdf5(ss_direction_file *f, ss_error *err)
     for (int angle = 0; angle < ANGLES; angle++) {
         f->in_degrees[angle] = !ss_hdf5_describe(f->hdf5, names[angle][0], &arrays[angle]);
         if (!ss_hdf5_describe(f->hdf5, name_of(f, angle), &arrays[angle]))
-            return refuse_names(f, "arrays of numbers", err);
+            return ss_refuse(err, "%s needs arrays of numbers " NAMED, f->path);
         if (arrays[angle].rank != 1)
             return ss_refuse(err, "%s: %s has %d axes, and must have one", f->path,
                              name_of(f, angle), arrays[angle].rank);
@@ -104,11 +100,18 @@ static ss_status open_hdf5(ss_direction_file *f, ss_error *err)
 
 /* ---- CSV ---- */
 
+/* In UTF-8, these bytes start the accented, Greek and Cyrillic letters, such as an offset's delta.
+ */
+static bool is_letter_or_digit(unsigned char byte)
+{
+    return isalnum(byte) || (byte >= 0xC3 && byte <= 0xD4);
+}
+
 /* By letters and digits alone, so that "Az (deg)" is az_deg. */
 static bool is_named(const char *field, const char *name)
 {
     for (; *field; field++)
-        if (isalnum((unsigned char)*field)) {
+        if (is_letter_or_digit((unsigned char)*field)) {
             name += *name == '_';
             if (tolower((unsigned char)*field) != *name++)
                 return false;
@@ -166,7 +169,7 @@ static ss_status convert_row(const ss_direction_file *f, double angles[ANGLES], 
                        &angles[angle], err))
             return err->status;
     }
-    return SS_OK;
+    return ss_csv_check_label(csv, err);
 }
 
 /* The row's count is 0 if there is no other. */
@@ -224,13 +227,18 @@ static ss_status find_header(ss_direction_file *f, ss_error *err)
             if (f->header_fields)
                 return SS_OK;
         }
-    return refuse_names(f, "a header with columns", err);
+    return ss_refuse(err,
+                     "%s needs a header with columns " NAMED
+                     ", within its first %d rows, %d KiB and %d columns",
+                     f->path, MAX_PREAMBLE, SS_CSV_MAX_PREAMBLE_BYTES >> 10, SS_CSV_MAX_FIELDS);
 }
 
 static ss_status open_csv(ss_direction_file *f, ss_error *err)
 {
+    f->csv.searching = true;
     if (find_header(f, err))
         return err->status;
+    f->csv.searching = false;
     for (;; f->count++) {
         if (f->count % MARK_ROWS == 0) {
             if (ss_bytes_resize(&f->marks, f->marks.size + sizeof(ss_csv_place), err))

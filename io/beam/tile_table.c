@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "io/csv.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,19 @@ static bool is_missing(const char *field)
     return missing;
 }
 
+/* As wide as a tile, with nothing after its name but some numbers and empty cells. */
+static bool is_tile_with_gaps(const ss_csv *csv)
+{
+    int numbers = 0;
+    double number;
+    for (int i = 0; i < csv->count; i++)
+        if (ss_csv_number(csv->fields[i], &number))
+            numbers++;
+        else if (i > 0 && *csv->fields[i])
+            return false;
+    return csv->seen >= SS_DIPOLES && numbers > 1;
+}
+
 /* Numbers alone; or more of them than a title has, or a header such as "Dipole 1 Dipole 2". */
 static bool holds_data(const ss_csv *csv)
 {
@@ -26,7 +40,8 @@ static bool holds_data(const ss_csv *csv)
     double number;
     for (int i = 0; i < csv->count; i++)
         numbers += ss_csv_number(csv->fields[i], &number) || is_missing(csv->fields[i]);
-    return numbers == csv->count || (numbers >= SS_DIPOLES / 2 && 2 * numbers > csv->count);
+    return numbers == csv->count || (numbers >= SS_DIPOLES / 2 && 2 * numbers > csv->count) ||
+           is_tile_with_gaps(csv);
 }
 
 /* From this field on they count up from 0 or 1, as the names of columns do; perhaps for each feed.
@@ -41,13 +56,44 @@ static bool counts_up(const ss_csv *csv, int first)
     return counts;
 }
 
+/* Whether the headings from this one on number all dipoles, but not in their order: sorted as text
+ * (d1, d10, d11), say, or with the feeds in turn (1x, 1y, 2x). */
+static bool is_shuffled(const ss_csv *csv, int first)
+{
+    uint64_t seen = 0;
+    bool ordered = true;
+    for (long i = 0, start = 0; first + i < csv->count; i++) {
+        const char *digits = strpbrk(csv->fields[first + i], "0123456789");
+        const long number = digits ? strtol(digits, NULL, 10) : -1;
+        if (number < 0 || number > SS_FEEDS * SS_DIPOLES)
+            return false;
+        start = i ? start : number;
+        seen |= UINT64_C(1) << number;
+        ordered = ordered && (number == start + i || number == start + i % SS_DIPOLES);
+    }
+    seen >>= !(seen & 1);
+    return !ordered && (seen == UINT16_MAX || seen == UINT32_MAX);
+}
+
+/* Whether the two feeds' first headings differ by a Y before an X. */
+static bool starts_with_y(const ss_csv *csv, int first)
+{
+    if (csv->count - first != SS_FEEDS * SS_DIPOLES)
+        return false;
+    const char *a = csv->fields[first], *b = csv->fields[first + SS_DIPOLES];
+    while (*a && *a == *b)
+        a++, b++;
+    return tolower((unsigned char)*a) == 'y' && tolower((unsigned char)*b) == 'x';
+}
+
 /* Where the numbers are. */
 typedef struct {
     char separator;
     ss_csv_place start;
     bool found;
-    bool headed; /* the row before them names each column */
-    bool named;  /* the first column holds names or numbers of tiles */
+    bool headed;     /* the row before them names each column */
+    bool named;      /* the first column holds names or numbers of tiles */
+    bool disordered; /* by its headings */
 } layout;
 
 static bool names_tiles(const char *heading)
@@ -60,7 +106,7 @@ static bool names_tiles(const char *heading)
 static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
 {
     int headings = 0;
-    bool first_is_for_tiles = false;
+    bool first_is_for_tiles = false, only_first = false;
     if (ss_csv_seek(csv, l->start, l->separator, err))
         return err->status;
     for (int row = 0; row < MAX_PREAMBLE; row++) {
@@ -71,16 +117,20 @@ static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
             break;
         double number;
         const bool has_name = !ss_csv_number(csv->fields[0], &number);
-        const bool numbers_columns = !strpbrk(csv->fields[0], "0123456789") && counts_up(csv, 1);
+        const bool is_word = !strpbrk(csv->fields[0], "0123456789");
+        const bool numbers_columns = is_word && (counts_up(csv, 1) || is_shuffled(csv, 1));
         if (!csv->is_comment && !numbers_columns && holds_data(csv)) {
             l->found = true;
             l->headed = headings == csv->count;
-            l->named =
-                csv->count % SS_DIPOLES == 1 && (has_name || (l->headed && first_is_for_tiles));
+            l->named = csv->count % SS_DIPOLES == 1 ? has_name || (l->headed && first_is_for_tiles)
+                                                    : l->headed && only_first;
             return SS_OK;
         }
         headings = csv->count > 2 && strcmp(csv->fields[1], csv->fields[2]) != 0 ? csv->count : 0;
         first_is_for_tiles = numbers_columns || names_tiles(csv->fields[0]);
+        only_first = headings && is_word && first_is_for_tiles && !names_tiles(csv->fields[1]);
+        const int first = csv->count % SS_DIPOLES;
+        l->disordered |= first <= 1 && (is_shuffled(csv, first) || starts_with_y(csv, first));
     }
     return SS_OK;
 }
@@ -89,6 +139,7 @@ static ss_status find_data(ss_csv *csv, layout *l, ss_error *err)
 static ss_status find_layout(ss_csv *csv, layout *best, ss_error *err)
 {
     *best = (layout){0};
+    csv->searching = true;
     for (const char *separator = SS_CSV_SEPARATORS; *separator; separator++) {
         layout l = {.separator = *separator};
         if (find_data(csv, &l, err))
@@ -96,8 +147,17 @@ static ss_status find_layout(ss_csv *csv, layout *best, ss_error *err)
         if (l.found && (!best->found || l.start.offset < best->start.offset))
             *best = l;
     }
+    csv->searching = false;
     if (!best->found)
-        return ss_refuse(err, "%s has no row of 16 numbers; each tile needs one", csv->path);
+        return ss_refuse(err,
+                         "%s has no row of 16 numbers within its first %d rows and %d KiB; each "
+                         "tile needs one, without units or curly quotes",
+                         csv->path, MAX_PREAMBLE, SS_CSV_MAX_PREAMBLE_BYTES >> 10);
+    if (best->disordered)
+        return ss_refuse(err,
+                         "%s: by its header the columns are out of order; the dipoles must count "
+                         "up, and all of X come before Y",
+                         csv->path);
     return ss_csv_seek(csv, best->start, best->separator, err);
 }
 
@@ -108,12 +168,14 @@ static ss_status add_row(ss_tile_table *table, const ss_csv *csv, const layout *
     if (before == 0 && width != SS_DIPOLES && !(by_feed && width == SS_FEEDS * SS_DIPOLES))
         return ss_refuse(err, "the row has %zu value%s, and %s takes 16%s for each tile%s", width,
                          ss_plural(width), param->name, by_feed ? " or 32" : "",
-                         width > 1 && width % SS_DIPOLES == 1
-                             ? "; head a column of their numbers \"tile\""
+                         width > SS_DIPOLES
+                             ? "; only a first column may hold more, with the heading \"tile\""
                              : "");
     if (before && width != table->width)
         return ss_refuse(err, "the row has %zu value%s, and the first has %zu", width,
                          ss_plural(width), table->width);
+    if (ss_csv_check_label(csv, err))
+        return err->status;
     if (before == SS_MAX_TILES * width)
         return ss_refuse(err, "the limit is %d tiles", SS_MAX_TILES);
     table->width = width;

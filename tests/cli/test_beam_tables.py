@@ -50,6 +50,7 @@ def test_direction_tables_give_the_directions_of_a_list(sigsweep, text):
         ("az_deg,za_deg\n1,2\n#N/A,#N/A\n", ["t.csv:3", "#N/A"]),
         ("# az_deg,za_deg\n#DIV/0!,2\n", ["t.csv:2", "#DIV/0!"]),
         ("az_deg,za_deg\n1,nan\n", ["t.csv:2", '"nan"']),
+        ("name,az_deg,za_deg\na,1,2\nb,3,4\nAverage,2,3\n", ["t.csv:4", "sum up"]),
         ("az_deg;za_deg\n1.000,5;2\n", ["t.csv:2", "1.000,5"]),
         ("az_rad,za_rad\n1,45\n", ["t.csv:2", "za_rad is 45", "0 to pi"]),
         ("az_deg,za_deg,az_deg\n1,2,3\n", ["two columns", "az_deg"]),
@@ -154,3 +155,32 @@ def test_lists_and_tables_are_swept_stored_and_watched(sigsweep):
     assert_identical(sigsweep.run(sigsweep.call("show", "job.h5", "--job").stdout), out)
     saved(sigsweep, table(DELAYS[::-1]))
     sigsweep.refused(job, "t.csv has changed")
+
+
+def test_typeset_numbers_keep_their_values(sigsweep):
+    text = "\u0394az_rad;az_deg;za_deg\n1;10,5\u00a0;\u202f20\n2;\u2212200;45,25\n"
+    out = sigsweep.beam(**MODEL, directions={"file": saved(sigsweep, text)})
+    assert_close(np.degrees([out["az_rad"], out["za_rad"]]), [[10.5, -200], [20, 45.25]], relative=1e-15)
+
+
+ONES = table([[1] * 16])
+AS_TEXT = sorted(map(str, range(16)))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"a,{ONES}b,{ONES}Total:," + table([[2] * 16]), ["t.csv:3", "sum up"]),
+        ("a,1,1,1" + "," * 13 + f"\nb,{ONES}", ["t.csv:1", "16 or 32"]),
+        ("1" + "," * 15 + f"1\n{ONES}", ["t.csv:1", "column 2"]),
+        ("tile," + header([[0] * 15], "d{}") + ONES, ["t.csv:2", "15 values"]),
+        (",".join(f"d{name}" for name in AS_TEXT) + f"\n{ONES}", ["out of order"]),
+        ("tile," + ",".join(AS_TEXT) + f"\na,{ONES}", ["out of order"]),
+        (",".join(f"{i}{feed}" for i in range(16) for feed in "xy") + "\n" + table(AMPLITUDES), ["out of order"]),
+        (",".join(f"{feed}{i}" for feed in "YX" for i in range(16)) + "\n" + table(AMPLITUDES), ["X come before Y"]),
+        (ONES.replace("1", "\u201c1\u201d"), ["curly quotes"]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_rows_and_columns_that_would_be_misread_are_refused(sigsweep, text, words):
+    sigsweep.refused({"beam": {**MODEL, "directions": {"sobol": 1}, "amplitudes": saved(sigsweep, text)}}, *words)
