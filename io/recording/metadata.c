@@ -1,16 +1,83 @@
 /* The keys of SigMF 1.2 that decide what the samples mean. */
 #include "io/recording/sigmf.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+/* Jansson takes some 250 bytes for an object, and 100 for a value. */
+enum { MAX_CONTAINERS = 250000, MAX_VALUES = 1000000 };
+
+static const char *const root_keys[] = {"global", "captures", NULL};
+static const char *const global_keys[] = {
+    "core:datatype",       "core:dataset", "core:sample_rate", "core:num_channels",
+    "core:trailing_bytes", "core:offset",  "core:extensions",  NULL};
+static const char *const capture_keys[] = {"core:sample_start", "core:header_bytes",
+                                           "core:global_index", "core:frequency",
+                                           "core:datetime",     NULL};
 
 /* Each reader leaves its result alone if the key is missing or null. */
 static const json_t *member(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
     return json_is_null(value) ? NULL : value;
+}
+
+/* By letters and digits alone, in either case. */
+static bool reads_alike(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (*a && !isalnum((unsigned char)*a))
+            a++;
+        while (*b && !isalnum((unsigned char)*b))
+            b++;
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
+
+/* Unknown keys are allowed, so one that is nearly right would be passed over without a word. */
+static ss_status check_spelling(const json_t *object, const char *const *keys, ss_error *err)
+{
+    for (; *keys; keys++) {
+        const char *typed, *colon = strchr(*keys, ':');
+        json_t *value, *lacking = json_object_get(object, *keys) ? NULL : (json_t *)object;
+        json_object_foreach(
+            lacking, typed,
+            value) if (reads_alike(typed, *keys) ||
+                       (colon &&
+                        reads_alike(
+                            typed,
+                            colon))) return ss_refuse(err,
+                                                      "the key \"%.60s\" must be written \"%s\"",
+                                                      typed, *keys);
+    }
+    return SS_OK;
+}
+
+/* Likewise for one of `home`'s keys that stands only in another object. */
+static ss_status check_place(const json_t *other, const json_t *home, const char *const *keys,
+                             const char *place, ss_error *err)
+{
+    for (; *keys; keys++)
+        if (member(other, *keys) && !member(home, *keys))
+            return ss_refuse(err, "%s belongs in %s", *keys, place);
+    return SS_OK;
+}
+
+static ss_status check_keys(const json_t *root, ss_error *err)
+{
+    const json_t *global = member(root, "global"),
+                 *first = json_array_get(member(root, "captures"), 0);
+    if (check_spelling(root, root_keys, err) || check_spelling(global, global_keys, err) ||
+        check_spelling(first, capture_keys, err) ||
+        check_place(first, global, global_keys, "\"global\"", err))
+        return err->status;
+    return check_place(global, first,
+                       (const char *const[]){"core:frequency", "core:header_bytes", NULL},
+                       "\"captures\"", err);
 }
 
 static ss_status read_real(const json_t *object, const char *key, double *real, ss_error *err)
@@ -51,7 +118,8 @@ static void read_time(const json_t *object, ss_capture *capture)
 {
     const char *text = json_string_value(member(object, "core:datetime"));
     struct tm calendar = {0};
-    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &calendar) : NULL;
+    const char *rest = text ? strptime(text, "%Y-%m-%d", &calendar) : NULL;
+    rest = rest ? strptime(rest + strspn(rest, "Tt "), "%H:%M:%S", &calendar) : NULL;
     if (!rest)
         return;
     const size_t decimals = *rest == '.' ? strspn(rest + 1, "0123456789") : 0;
@@ -70,6 +138,8 @@ static ss_status read_capture(const json_t *object, bool is_first, ss_capture *c
     const int64_t previous = capture->first;
     int64_t header_bytes = 0, index = -1;
     capture->frequency_hz = NAN;
+    if (check_spelling(object, capture_keys, err))
+        return err->status;
     if (!json_is_object(object) || (!is_first && !member(object, "core:sample_start")))
         return ss_refuse(err, "each capture must be an object with core:sample_start");
     if (read_count(object, "core:sample_start", &capture->first, err) ||
@@ -132,6 +202,8 @@ static ss_status read_root(const json_t *root, ss_recording *recording, ss_sigmf
                            ss_error *err)
 {
     const json_t *global = member(root, "global");
+    if (check_keys(root, err))
+        return err->status;
     if (!json_is_object(global))
         return ss_refuse(err, "not SigMF metadata: it has no \"global\" object");
     int64_t offset = 0;
@@ -151,16 +223,43 @@ static ss_status read_root(const json_t *root, ss_recording *recording, ss_sigmf
     return read_captures(member(root, "captures"), offset, recording, err);
 }
 
+static bool has_too_many_parts(const ss_bytes *text)
+{
+    size_t containers = 0, values = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < text->size; i++) {
+        const unsigned char c = text->data[i];
+        i += c == '\\';
+        quoted ^= c == '"';
+        containers += !quoted && (c == '{' || c == '[');
+        values += !quoted && c == ',';
+    }
+    return containers > MAX_CONTAINERS || values >= MAX_VALUES;
+}
+
+/* Jansson quotes the character at fault, but these look right, or like nothing. */
+static const char *hint_for(const char *fault)
+{
+    return strstr(fault, "\u00A0")                              ? "; that is a non-breaking space"
+           : strstr(fault, "\u201C") || strstr(fault, "\u201D") ? "; that is a curly quote"
+                                                                : "";
+}
+
 ss_status ss_sigmf_parse(const ss_bytes *text, ss_recording *recording, ss_sigmf_extras *extras,
                          ss_error *err)
 {
     const char *json = (const char *)text->data;
     const size_t mark = strncmp(json, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (has_too_many_parts(text))
+        return ss_refuse(err,
+                         "%s: metadata holds at most %d objects and lists, and %d values; sigsweep "
+                         "needs no annotations",
+                         recording->meta_path, MAX_CONTAINERS, MAX_VALUES);
     json_error_t fault;
     json_t *root = json_loadb(json + mark, text->size - mark, JSON_REJECT_DUPLICATES, &fault);
     if (!root)
-        return ss_refuse(err, "%s:%d: not valid JSON in UTF-8: %s", recording->meta_path,
-                         fault.line, fault.text);
+        return ss_refuse(err, "%s:%d: not valid JSON in UTF-8: %s%s", recording->meta_path,
+                         fault.line, fault.text, hint_for(fault.text));
     const ss_status status = read_root(root, recording, extras, err);
     json_decref(root);
     return status ? ss_error_locate(err, "%s", recording->meta_path) : SS_OK;

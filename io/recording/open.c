@@ -56,17 +56,26 @@ static ss_status open_archive(ss_recording *r, ss_bytes *text, ss_sigmf_extras *
     return name ? ss_archive_locate(r->path, name, &data->offset, &data->size, err) : err->status;
 }
 
+static bool ends_in_any_case(const char *path, const char *suffix)
+{
+    const size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && strcasecmp(path + length - tail, suffix) == 0;
+}
+
 static ss_status open_raw(ss_recording *r, extent *data, ss_error *err)
 {
     static const char *const packed[] = {".gz", ".xz", ".bz2", ".zst", ".zip", ".sigmf-collection"};
     if (ss_file_open_input(&r->data, r->path, &data->size, err))
         return err->status;
     for (size_t i = 0; i < SS_COUNT(packed); i++)
-        if (ss_path_ends_with(r->path, packed[i]))
+        if (ends_in_any_case(r->path, packed[i]))
             return ss_refuse(err,
                              "%s: samples cannot be read from a %s file; name one unpacked "
                              "recording",
                              r->path, packed[i]);
+    if (ends_in_any_case(r->path, meta_suffix) ||
+        ends_in_any_case(r->path, data_suffix) != ss_path_ends_with(r->path, data_suffix))
+        return ss_refuse(err, "%s: SigMF's endings are in lower case; rename both files", r->path);
     r->captures = ss_pool_take(&r->pool, 1, sizeof *r->captures, err);
     if (!r->captures)
         return err->status;
@@ -83,7 +92,7 @@ static ss_status open_files(ss_recording *r, ss_sigmf_extras *extras, extent *da
     const bool names_pair = ss_path_ends_with(r->path, data_suffix) || !ss_file_exists(r->path);
     if (ss_path_ends_with(r->path, meta_suffix) || (names_pair && ss_file_exists(meta_path)))
         r->meta_path = meta_path;
-    const bool archive = ss_path_ends_with(r->path, ".sigmf") || ss_path_ends_with(r->path, ".tar");
+    const bool archive = ends_in_any_case(r->path, ".sigmf") || ends_in_any_case(r->path, ".tar");
     ss_bytes text = {0};
     const ss_status status = r->meta_path ? open_pair(r, &text, extras, data, err)
                              : archive    ? open_archive(r, &text, extras, data, err)

@@ -269,3 +269,36 @@ def test_an_input_is_never_the_output(sigsweep):
     save_sigmf(sigsweep.folder, DATA, "ci8")
     for name in ("x.sigmf-data", "./x.sigmf-meta", "job.cfg"):
         sigsweep.refused(job(), "is an input", flags=["-o", name, "--overwrite"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("core:frequency", "Core:Frequency", ['must be written "core:frequency"']),
+        ("core:frequency", "core:frequency\u00a0", ['must be written "core:frequency"']),
+        ("core:num_channels", "num_channels", ['must be written "core:num_channels"']),
+        ("captures", "Captures", ['must be written "captures"']),
+        ("core:version", "core:header_bytes", ['core:header_bytes belongs in "captures"']),
+        ("core:frequency", "core:offset", ['core:offset belongs in "global"']),
+        (": ", ":\u00a0", ["non-breaking space"]),
+        ('"ci8"', "\u201cci8\u201d", ["curly quote"]),
+        ("00:00:00Z", "00:00:01Z", ["gap", "core:datetime"]),
+    ],
+)
+def test_metadata_that_is_nearly_right_is_not_passed_over(sigsweep, old, new, words):
+    captures = [
+        {"sample_start": 0, "frequency": L1_HZ, "datetime": "2026-01-01 00:00:00Z"},
+        {"sample_start": 10, "datetime": "2025-12-31t23:59:59.999Z"},
+    ]
+    path = sigsweep.folder / save_sigmf(sigsweep.folder, DATA, "ci8", captures=captures, num_channels=1)
+    path.write_text(path.read_text().replace(old, new), encoding="utf-8")
+    sigsweep.refused(job(), "x.sigmf-meta", *words)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("X.SIGMF-META", "lower case"), ("X.SIGMF-DATA", "lower case"), ("X.SIGMF", "tar"), ("X.ZIP", "zip")],
+)
+def test_an_ending_in_capitals_does_not_make_a_raw_file(sigsweep, name, cause):
+    (sigsweep.folder / name).write_bytes(DATA)
+    sigsweep.refused(job(recording=name, datatype="ci8", sample_rate=RATE), name, cause)
