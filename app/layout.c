@@ -1,5 +1,6 @@
 #include "app/layout.h"
 
+#include "core/text.h"
 #include "io/result/constants.h"
 #include "io/result/create.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     ss_dataset *datasets;
     size_t count;
     const char *swept; /* the swept names, with spaces between */
+    bool measuring;    /* only sizes are wanted, so what is large need not be filled */
     ss_error *err;
 } layout;
 
@@ -100,7 +102,7 @@ static ss_type swept_type(const ss_axis *axis)
 {
     const ss_param_type type = axis->setting->param->type;
     bool numbers = true;
-    for (size_t i = 0; i < axis->count; i++)
+    for (size_t i = 0; !axis->range && i < axis->count; i++)
         numbers = numbers && axis->values[i].single;
     return type == SS_PARAM_BOOL                             ? SS_FLAG
            : !numbers                                        ? SS_TEXT
@@ -108,15 +110,16 @@ static ss_type swept_type(const ss_axis *axis)
                                                              : SS_I64;
 }
 
-static void put_number(const ss_axis *axis, const ss_value *value, ss_type type, void *item)
+static void put_number(const ss_axis *axis, size_t point, ss_type type, void *item)
 {
+    const ss_value value = ss_axis_value(axis, point);
     const bool listed = ss_param_is_list(axis->setting->param);
     if (type == SS_FLAG)
-        *(int8_t *)item = (int8_t)value->integer;
+        *(int8_t *)item = (int8_t)value.integer;
     else if (type == SS_F64)
-        *(double *)item = listed ? value->list.items[0] : value->real;
+        *(double *)item = listed ? value.list.items[0] : value.real;
     else
-        *(int64_t *)item = listed ? (int64_t)value->list.items[0] : value->integer;
+        *(int64_t *)item = listed ? (int64_t)value.list.items[0] : value.integer;
 }
 
 /* Each of the axis' labels and a NUL. `item_bytes` grows to hold the longest. */
@@ -137,6 +140,33 @@ static char *print_labels(const ss_axis *axis, size_t *starts, size_t *item_byte
     return labels;
 }
 
+static ss_status measure_labels(const ss_axis *axis, size_t *item_bytes, ss_error *err)
+{
+    size_t *starts = calloc(axis->count, sizeof *starts);
+    char *labels = starts ? print_labels(axis, starts, item_bytes) : NULL;
+    const ss_status status = labels ? SS_OK : ss_out_of_memory(err, axis->count);
+    free(labels);
+    free(starts);
+    return status;
+}
+
+ss_status ss_layout_check_labels(const ss_job *job, ss_error *err)
+{
+    for (const ss_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++) {
+        size_t longest = 0;
+        if (swept_type(axis) == SS_TEXT && measure_labels(axis, &longest, err))
+            return err->status;
+        const double bytes = (double)longest * (double)job->points;
+        if (bytes > 1e9)
+            return ss_refuse(err,
+                             "%s:%d: %s is stored as text for each point, which would take %s; the "
+                             "limit is 1 GB, so split the sweep",
+                             job->path, axis->setting->line, axis->setting->param->name,
+                             ss_format_bytes(bytes).text);
+    }
+    return SS_OK;
+}
+
 static ss_status fill_labels(layout *l, const ss_axis *axis, ss_dataset *dataset)
 {
     size_t *starts = ss_pool_take(&l->pool, axis->count, sizeof *starts, l->err);
@@ -145,8 +175,8 @@ static ss_status fill_labels(layout *l, const ss_axis *axis, ss_dataset *dataset
         return ss_out_of_memory(l->err, axis->count);
     char *items = ss_pool_take(&l->pool, l->plan->job.points, dataset->item_bytes, l->err);
     for (size_t point = 0; items && point < l->plan->job.points; point++)
-        strncpy(items + point * dataset->item_bytes,
-                labels + starts[ss_axis_value(axis, point) - axis->values], dataset->item_bytes);
+        strncpy(items + point * dataset->item_bytes, labels + starts[ss_axis_index(axis, point)],
+                dataset->item_bytes);
     free(labels);
     dataset->values = items;
     return items ? SS_OK : l->err->status;
@@ -161,11 +191,13 @@ static ss_status add_swept(layout *l, const ss_axis *axis)
     if (!l->swept)
         return l->err->status;
     if (dataset->type == SS_TEXT)
-        return fill_labels(l, axis, dataset);
+        return l->measuring ? measure_labels(axis, &dataset->item_bytes, l->err)
+                            : fill_labels(l, axis, dataset);
+    if (l->measuring)
+        return SS_OK;
     char *items = ss_pool_take(&l->pool, l->plan->job.points, dataset->item_bytes, l->err);
     for (size_t point = 0; items && point < l->plan->job.points; point++)
-        put_number(axis, ss_axis_value(axis, point), dataset->type,
-                   items + point * dataset->item_bytes);
+        put_number(axis, point, dataset->type, items + point * dataset->item_bytes);
     dataset->values = items;
     return items ? SS_OK : l->err->status;
 }
@@ -230,7 +262,7 @@ static ss_status build(layout *l)
 
 ss_status ss_layout_bytes(const ss_plan *plan, double *bytes, ss_error *err)
 {
-    layout l = {.plan = plan, .err = err};
+    layout l = {.plan = plan, .measuring = true, .err = err};
     const ss_status status = build(&l);
     *bytes = 0;
     for (size_t i = 0; i < l.count; i++)

@@ -1,5 +1,6 @@
 #include "app/plan.h"
 
+#include "app/layout.h"
 #include "app/workloads/workloads.h"
 #include "core/text.h"
 #include "io/file.h"
@@ -87,6 +88,40 @@ static ss_status add_selected_point(ss_plan *plan, ss_error *err)
     return SS_OK;
 }
 
+static ss_status probe_point(ss_plan *plan, size_t point, ss_error *err)
+{
+    const ss_shape *shape = &plan->shape;
+    if (ss_plan_select(plan, point, err))
+        return err->status;
+    double units = 1;
+    for (int axis = 0; axis < plan->geometry.axis_count; axis++)
+        if (shape->steps[axis])
+            units *= ceil((double)shape->axes[axis] / (double)shape->steps[axis]);
+    if (ss_geometry_check_records(units, shape->partial_bytes, err))
+        return ss_job_locate_error(&plan->job, point, err);
+    return SS_OK;
+}
+
+/* Limits are mostly passed at the end of a range, so a long sweep has its corners checked first.
+ * Bit i of a corner says that name i has its last value. */
+static ss_status probe_corners(ss_plan *plan, ss_error *err)
+{
+    enum { LONG_SWEEP = 1000, MOST_NAMES = 8 };
+    const ss_job *job = &plan->job;
+    if (job->points < LONG_SWEEP)
+        return SS_OK;
+    const size_t names =
+        job->options.sweep_mode == SS_SWEEP_GRID ? ss_min(job->axis_count, MOST_NAMES) : 0;
+    for (unsigned corner = 0; corner < 1u << names; corner++) {
+        size_t point = 0;
+        for (size_t i = 0; i < names; i++)
+            point += (corner >> i & 1) * (job->axes[i].count - 1) * job->axes[i].stride;
+        if (probe_point(plan, point, err))
+            return err->status;
+    }
+    return probe_point(plan, job->points - 1, err);
+}
+
 /* They travel as one message, at the greatest length that each axis has in the sweep. */
 static ss_status count_summaries(ss_plan *plan, ss_error *err)
 {
@@ -119,7 +154,8 @@ ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes 
     plan->workload = plan->job.workload;
     plan->selected = SIZE_MAX;
     plan->output = choose_output(&plan->job, options, err);
-    if (!plan->output || allocate(plan, err))
+    if (!plan->output || allocate(plan, err) || probe_corners(plan, err) ||
+        ss_layout_check_labels(&plan->job, err))
         return err->status;
     for (size_t point = 0; point < plan->job.points; point++)
         if (ss_plan_select(plan, point, err) || add_selected_point(plan, err))

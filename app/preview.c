@@ -17,7 +17,8 @@ static void print_axis(const ss_axis *axis)
             i = axis->count - 1;
         }
         fputs(i ? ", " : "", stdout);
-        ss_param_print_value(stdout, axis->setting->param, &axis->values[i]);
+        const ss_value value = ss_axis_at(axis, i);
+        ss_param_print_value(stdout, axis->setting->param, &value);
     }
     printf(" (%zu value%s)\n", axis->count, ss_plural(axis->count));
 }

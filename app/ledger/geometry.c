@@ -18,6 +18,14 @@ ss_status ss_geometry_start(ss_geometry *g, const ss_workload *workload, size_t 
                : err->status;
 }
 
+ss_status ss_geometry_check_records(double units, uint64_t partial_bytes, ss_error *err)
+{
+    if (units * ((double)partial_bytes + sizeof(uint64_t)) <= SS_MAX_RECORD_BYTES)
+        return SS_OK;
+    return ss_refuse_parameter(
+        err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch", units);
+}
+
 ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err)
 {
     const uint64_t *lengths = g->lengths + point * g->axis_count,
@@ -31,10 +39,8 @@ ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err)
         if (lengths[axis] > g->extents[axis])
             g->extents[axis] = lengths[axis];
     }
-    if (units * ((double)g->partial_bytes[point] + sizeof(uint64_t)) > SS_MAX_RECORD_BYTES)
-        return ss_refuse_parameter(
-            err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch",
-            units);
+    if (ss_geometry_check_records(units, g->partial_bytes[point], err))
+        return err->status;
     g->first_unit[point + 1] = g->first_unit[point] + (uint64_t)units;
     g->first_partial[point + 1] =
         g->first_partial[point] + (uint64_t)units * g->partial_bytes[point];

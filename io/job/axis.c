@@ -53,6 +53,25 @@ static long double between_ends(const ss_range *r, long double share)
     return r->log ? r->from * powl(r->to / r->from, share) : r->from + (r->to - r->from) * share;
 }
 
+/* The double nearest to the value's first decimal digits. A quotient of two exact doubles is
+ * rounded as strtod would, and ten times faster; printf settles what lies near a tie. */
+static double to_digits(long double value, int digits)
+{
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    size_t shift = 0;
+    while (shift + 1 < SS_COUNT(tens) && fabsl(value) * tens[shift] < tens[digits - 1])
+        shift++;
+    const long double scaled = value * tens[shift], whole = rintl(scaled);
+    if (fabsl(scaled) >= tens[digits - 1] && fabsl(scaled) < tens[digits] &&
+        fabsl(scaled - whole) < 0.499L)
+        return (double)whole / tens[shift];
+    char text[40];
+    snprintf(text, sizeof text, "%.*Lg", digits, value);
+    return strtod(text, NULL);
+}
+
 /* To 15 digits, so that 0.1 + 0.2 is 0.3; to fewer where the sum has cancelled the leading digits
  * of `from`, so that 1000 - 999.999 is 0.001. */
 static long double rounded(const ss_range *r, long double value)
@@ -62,9 +81,7 @@ static long double rounded(const ss_range *r, long double value)
     const int cancelled = r->log ? 0 : (int)ceill(log10l(fmaxl(1, fabsl(r->from / value))));
     if (cancelled >= LDBL_DIG)
         return 0;
-    char digits[40];
-    snprintf(digits, sizeof digits, "%.*Lg", (int)ss_min(DBL_DIG, LDBL_DIG - cancelled), value);
-    return strtod(digits, NULL);
+    return to_digits(value, (int)ss_min(DBL_DIG, LDBL_DIG - cancelled));
 }
 
 /* A fractional step may pass `to` by a hair, as 0.166666666667 does on its way to 1. */
@@ -76,26 +93,39 @@ static long double range_count(const ss_range *r)
     return floorl((r->to - r->from) / r->step + (whole ? 0 : 1e-9L)) + 1;
 }
 
+/* `to` may be too small to be reached by a sum. */
+static long double last_value(const ss_range *r)
+{
+    return rounded(&(ss_range){.from = r->to, .log = r->log}, r->to);
+}
+
 static long double range_value(const ss_range *r, size_t index, size_t count)
 {
     if (!isnan(r->step))
         return rounded(r, r->from + r->step * index);
-    if (index == count - 1) /* `to` may be too small to be reached by a sum */
-        return rounded(&(ss_range){.from = r->to, .log = r->log}, r->to);
+    if (index == count - 1)
+        return last_value(r);
     const long double step = (r->to - r->from) / (count - 1); /* exact if it is whole */
     return rounded(r, r->log ? between_ends(r, (long double)index / (count - 1))
                              : r->from + step * index);
 }
 
-static ss_status take_values(const ss_converter *c, ss_axis *axis, long double count)
+static ss_status set_count(const ss_converter *c, ss_axis *axis, long double count)
 {
     const char *name = axis->setting->param->name;
     if (count < 1)
         return ss_refuse(c->err, "the sweep over %s has no values", name);
     if (count > SS_MAX_POINTS)
-        return ss_refuse(c->err, "the sweep over %s has %.4Lg points; the limit is %d", name, count,
-                         SS_MAX_POINTS);
+        return ss_refuse(c->err, "the sweep over %s has %.10Lg points; the limit is %d", name,
+                         count, SS_MAX_POINTS);
     axis->count = (size_t)count;
+    return SS_OK;
+}
+
+static ss_status take_values(const ss_converter *c, ss_axis *axis, size_t count)
+{
+    if (set_count(c, axis, count))
+        return c->err->status;
     axis->values = ss_pool_take(c->pool, axis->count, sizeof *axis->values, c->err);
     return axis->values ? SS_OK : c->err->status;
 }
@@ -113,14 +143,7 @@ static ss_status read_range(const ss_converter *c, const config_setting_t *group
             return c->err->status;
     if (range_fault(r))
         return ss_refuse(c->err, "the range of %s: %s", param->name, range_fault(r));
-    if (isnan(r->step) && isnan(r->count))
-        return SS_OK;
-    if (take_values(c, axis, range_count(r)))
-        return c->err->status;
-    for (size_t i = 0; i < axis->count; i++)
-        if (ss_convert_number(c, param, range_value(r, i, axis->count), &axis->values[i]))
-            return c->err->status;
-    return SS_OK;
+    return isnan(r->step) && isnan(r->count) ? SS_OK : set_count(c, axis, range_count(r));
 }
 
 ss_status ss_axis_read(const ss_converter *c, const config_setting_t *setting, ss_axis *axis)
@@ -154,31 +177,76 @@ static long double whole_value(ss_range r, long double share)
     return fmaxl(low, fminl(high, n));
 }
 
+static long double number_at(const ss_axis *axis, size_t index)
+{
+    const ss_param_type type = axis->setting->param->type;
+    const ss_range *r = axis->range;
+    if (!axis->dimension)
+        return range_value(r, index, axis->count);
+    const long double share = share_at(axis->dimension, index);
+    return type == SS_PARAM_REAL || type == SS_PARAM_REALS ? rounded(r, between_ends(r, share))
+                                                           : whole_value(*r, share);
+}
+
+ss_value ss_axis_at(const ss_axis *axis, size_t index)
+{
+    if (axis->values)
+        return axis->values[index];
+    const long double number = number_at(axis, index);
+    return axis->setting->param->type == SS_PARAM_REAL
+               ? (ss_value){.present = true, .single = true, .real = (double)number}
+               : (ss_value){.present = true, .single = true, .integer = (int64_t)number};
+}
+
+/* Real values lie between the first and the last, but each step of an integer must be whole. */
+static ss_status check_long_range(const ss_converter *c, const ss_axis *axis)
+{
+    const ss_param *param = axis->setting->param;
+    const ss_range *r = axis->range;
+    const long double last = axis->dimension ? last_value(r) : number_at(axis, axis->count - 1);
+    const size_t checked = param->type == SS_PARAM_INTEGER && !axis->dimension ? axis->count : 1;
+    ss_value value;
+    for (size_t i = 0; i < checked; i++)
+        if (ss_convert_number(c, param, number_at(axis, i), &value))
+            return c->err->status;
+    return ss_convert_number(c, param, last, &value);
+}
+
+ss_status ss_axis_fill(const ss_converter *c, ss_axis *axis)
+{
+    enum { LONG_RANGE = 4096 };
+    const ss_param *param = axis->setting->param;
+    if (!axis->range || axis->count == 0)
+        return SS_OK;
+    if (axis->count > LONG_RANGE &&
+        (param->type == SS_PARAM_REAL || param->type == SS_PARAM_INTEGER))
+        return check_long_range(c, axis);
+    if (take_values(c, axis, axis->count))
+        return c->err->status;
+    for (size_t i = 0; i < axis->count; i++)
+        if (ss_convert_number(c, param, number_at(axis, i), &axis->values[i]))
+            return c->err->status;
+    return SS_OK;
+}
+
 static ss_status spread_between_ends(const ss_converter *c, const ss_directions *dimension,
                                      size_t points, ss_axis *axis)
 {
     const ss_param *param = axis->setting->param;
     const ss_range *r = axis->range;
-    const bool real = param->type == SS_PARAM_REAL || param->type == SS_PARAM_REALS;
     ss_value end;
-    if (ss_convert_number(c, param, r->from, &end) || ss_convert_number(c, param, r->to, &end) ||
-        take_values(c, axis, points))
+    if (ss_convert_number(c, param, r->from, &end) || ss_convert_number(c, param, r->to, &end))
         return c->err->status;
+    axis->count = points;
     axis->stride = 1;
-    for (size_t point = 0; point < points; point++) {
-        const long double share = share_at(dimension, point);
-        if (ss_convert_number(c, param,
-                              real ? rounded(r, between_ends(r, share)) : whole_value(*r, share),
-                              &axis->values[point]))
-            return c->err->status;
-    }
-    return SS_OK;
+    axis->dimension = dimension;
+    return ss_axis_fill(c, axis);
 }
 
 ss_status ss_axis_spread(const ss_converter *c, const ss_directions *dimension, size_t points,
                          ss_axis *axis)
 {
-    if (!axis->values)
+    if (axis->count == 0)
         return spread_between_ends(c, dimension, points, axis);
     uint32_t *picks = ss_pool_take(c->pool, points, sizeof *picks, c->err);
     for (size_t point = 0; picks && point < points; point++)

@@ -29,9 +29,14 @@ void ss_job_free(ss_job *job)
     *job = (ss_job){0};
 }
 
-const ss_value *ss_axis_value(const ss_axis *axis, size_t point)
+size_t ss_axis_index(const ss_axis *axis, size_t point)
 {
-    return &axis->values[axis->picks ? axis->picks[point] : point / axis->stride % axis->count];
+    return axis->picks ? axis->picks[point] : point / axis->stride % axis->count;
+}
+
+ss_value ss_axis_value(const ss_axis *axis, size_t point)
+{
+    return ss_axis_at(axis, ss_axis_index(axis, point));
 }
 
 const ss_axis *ss_job_axis_of(const ss_job *job, const ss_setting *setting)
@@ -48,8 +53,8 @@ uint64_t ss_job_point(const ss_job *job, size_t point, void *params)
     for (size_t i = 0; i < job->setting_count; i++) {
         const ss_setting *setting = &job->settings[i];
         const ss_axis *axis = ss_job_axis_of(job, setting);
-        ss_param_store(setting->param, axis ? ss_axis_value(axis, point) : &setting->value,
-                       setting->general ? (void *)&options : params);
+        const ss_value value = axis ? ss_axis_value(axis, point) : setting->value;
+        ss_param_store(setting->param, &value, setting->general ? (void *)&options : params);
     }
     return (uint64_t)options.seed + (options.independent_points ? point : 0);
 }
@@ -62,7 +67,8 @@ static void append_point(const ss_job *job, size_t point, ss_error *err)
     for (size_t i = 0; i < job->axis_count; i++) {
         const ss_param *param = job->axes[i].setting->param;
         fprintf(out, "%s%s = ", i ? ", " : " (at ", param->name);
-        ss_param_print_value(out, param, ss_axis_value(&job->axes[i], point));
+        const ss_value value = ss_axis_value(&job->axes[i], point);
+        ss_param_print_value(out, param, &value);
     }
     fputs(job->axis_count ? ")" : "", out);
     fclose(out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory.h"
+#include "core/sobol/directions.h"
 #include "core/workload.h"
 
 enum { SS_MAX_POINTS = 1000000, SS_MAX_JOB_BYTES = 16000000 };
@@ -35,11 +36,12 @@ typedef struct {
 
 typedef struct {
     ss_setting *setting;
-    ss_value *values; /* NULL for a range without step or count, until it is spread */
-    size_t count;
-    const ss_range *range; /* NULL for a list */
-    size_t stride;         /* points from one value to the next */
-    const uint32_t *picks; /* or, if not NULL, each point's position in `values` */
+    ss_value *values;               /* NULL for a long range, whose values ss_axis_at works out */
+    size_t count;                   /* 0 for a range without step or count, until it is spread */
+    const ss_range *range;          /* NULL for a list */
+    size_t stride;                  /* points from one value to the next */
+    const uint32_t *picks;          /* or, if not NULL, each point's position in `values` */
+    const ss_directions *dimension; /* that spreads a range without step or count; or NULL */
 } ss_axis;
 
 /* Starts as {0}. */
@@ -68,7 +70,10 @@ typedef struct {
 ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err);
 void ss_job_free(ss_job *job);
 
-const ss_value *ss_axis_value(const ss_axis *axis, size_t point);
+/* Which of the axis' values a point has. */
+size_t ss_axis_index(const ss_axis *axis, size_t point);
+ss_value ss_axis_at(const ss_axis *axis, size_t index);
+ss_value ss_axis_value(const ss_axis *axis, size_t point);
 
 /* NULL if the setting is not swept. */
 const ss_axis *ss_job_axis_of(const ss_job *job, const ss_setting *setting);

@@ -234,7 +234,7 @@ static ss_status combine_axes(reader *r)
     for (const ss_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++) {
         const char *name = axis->setting->param->name;
         r->line = axis->setting->line;
-        if (!axis->values)
+        if (axis->count == 0)
             return ss_refuse(r->err,
                              "the range of %s needs step or count, unless sweep_mode is \"sobol\"",
                              name);
@@ -250,6 +250,16 @@ static ss_status combine_axes(reader *r)
         job->points = axis->stride * axis->count;
         if (job->points > SS_MAX_POINTS)
             return ss_refuse(r->err, "the sweep has more than %d points", SS_MAX_POINTS);
+    }
+    return SS_OK;
+}
+
+static ss_status fill_axes(reader *r)
+{
+    for (ss_axis *axis = r->job->axes; axis < r->job->axes + r->job->axis_count; axis++) {
+        r->line = axis->setting->line;
+        if (ss_axis_fill(&r->converter, axis))
+            return r->err->status;
     }
     return SS_OK;
 }
@@ -281,7 +291,9 @@ static ss_status make_points(reader *r)
         return ss_refuse(r->err, "sweep_mode = \"sobol\" and sweep_points need each other");
     }
     job->points = 1;
-    return sobol && job->axis_count ? spread_axes(r) : combine_axes(r);
+    const bool failed =
+        sobol && job->axis_count ? fill_axes(r) || spread_axes(r) : combine_axes(r) || fill_axes(r);
+    return failed ? r->err->status : SS_OK;
 }
 
 ss_status ss_job_read(ss_job *job, const ss_job_source *source, ss_error *err)

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* libconfig takes 100 bytes a value, and time that grows as the square of a group's size. */
-enum { MAX_DEPTH = 16, MAX_NAMES = 4096, MAX_VALUES = 1200000 };
+enum { MAX_DEPTH = 16, MAX_NAMES = 4096, MAX_NAME_LENGTH = 100, MAX_VALUES = 1200000 };
 
 typedef struct {
     const char *at;
@@ -76,7 +76,7 @@ static ss_status copy_string(scanner *s)
                                  "Names have no quotes, and lists need [ ]");
     for (copy(s, 1); *s->at != '"'; copy(s, *s->at == '\\' ? 2 : 1)) {
         if (!*s->at || *s->at == '\n' || *s->at == '\r')
-            return ss_refuse(s->err, "this string is not closed on its line");
+            return ss_refuse(s->err, "this string is not closed on its line by a straight \"");
         if (*s->at == '\\' && s->at[1] != '\\' && s->at[1] != '"')
             return ss_refuse(s->err, "write a backslash in a string as \\\\, or use / in a path");
     }
@@ -131,6 +131,9 @@ static ss_status copy_name(scanner *s)
                          "a value is missing before %.*s, or that is text without its double "
                          "quotes; a switch is true or false",
                          shown, s->at);
+    if (length > MAX_NAME_LENGTH)
+        return ss_refuse(s->err, "%.*s...: a name has at most %d characters", shown, s->at,
+                         MAX_NAME_LENGTH);
     if (memchr(s->at, '.', length))
         return ss_refuse(s->err, "%.*s: a file nests such names, as in group = { name = ...; };",
                          shown, s->at);

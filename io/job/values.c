@@ -122,8 +122,11 @@ static ss_status convert_set_text(const ss_converter *c, const ss_param *param, 
 
 static ss_status convert_path(const ss_converter *c, const char *text, const char **path)
 {
-    text = ss_path_beside(c->pool, c->origin, text, c->err);
-    *path = text ? ss_path_absolute(c->pool, text, c->err) : NULL;
+    ss_pool scratch = {0};
+    text = ss_path_beside(&scratch, c->origin, text, c->err);
+    text = text ? ss_path_absolute(&scratch, text, c->err) : NULL;
+    *path = text ? ss_pool_print(c->pool, c->err, "%s", text) : NULL;
+    ss_pool_free(&scratch);
     return *path ? SS_OK : c->err->status;
 }
 

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MAX_SATELLITES = 1024 };
+
 static int64_t needed_ms(const ss_acquire_params *p)
 {
     return (p->noncoherent + 1) * p->coherent_ms;
@@ -67,6 +69,10 @@ static ss_status select_simulation(ss_source *source, ss_error *err)
         return ss_refuse_parameter(err, misplaced, "%s and simulate exclude each other%s",
                                    misplaced,
                                    isnan(p->sample_rate) ? "" : "; set simulate.sample_rate");
+    if (sky->prns.count > MAX_SATELLITES)
+        return ss_refuse_parameter(err, "simulate.prns",
+                                   "simulate.prns has %zu satellites; the limit is %d",
+                                   sky->prns.count, MAX_SATELLITES);
     if (check_satellite_list(sky, "simulate.doppler_hz", sky->doppler_hz, false, err) ||
         check_satellite_list(sky, "simulate.delay_s", sky->delay_s, false, err) ||
         check_satellite_list(sky, "simulate.cn0_dbhz", sky->cn0_dbhz, true, err) ||

@@ -2,6 +2,8 @@
  * partial result is their peaks. */
 #include "app/workloads/beam/former.h"
 
+enum { MAX_BEAMS = 40000000 }; /* tiles x frequencies: their peaks fit a point's records */
+
 typedef struct {
     const ss_beam_params *params;
     ss_former former;
@@ -60,6 +62,10 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
         ss_tile_model_select(&f->model, params, err) ||
         ss_beam_directions_select(&f->directions, params, err))
         return err->status;
+    const size_t beams = f->tiles.count * b->params->frequencies_hz.count;
+    if (beams > MAX_BEAMS)
+        return ss_refuse_parameter(err, "frequencies_hz",
+                                   "tiles * frequencies is %zu; the limit is %d", beams, MAX_BEAMS);
     b->batch = choose_batch(b);
     *shape = shape_of(b);
     return SS_OK;

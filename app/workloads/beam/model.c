@@ -17,6 +17,7 @@ static ss_status open_file(ss_tile_model *model, const char *path, ss_error *err
         return SS_OK;
     ss_coefficients_close(model->file);
     model->modes_hz = 0;
+    model->checked = NULL;
     model->file = ss_coefficients_open(path, err);
     if (model->file)
         return SS_OK;
@@ -51,8 +52,11 @@ ss_status ss_tile_model_select(ss_tile_model *model, const ss_beam_params *p, ss
     if (p->model != SS_MODEL_FEE)
         return SS_OK;
     ss_status status = open_file(model, p->coefficients, err);
+    if (model->checked == p->frequencies_hz.items)
+        return status;
     for (size_t i = 0; status == SS_OK && i < p->frequencies_hz.count; i++)
         status = check_frequency(model, p->frequencies_hz.items[i], err);
+    model->checked = status == SS_OK ? p->frequencies_hz.items : NULL;
     return status;
 }
 

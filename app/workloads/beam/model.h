@@ -9,6 +9,7 @@
 typedef struct {
     const ss_beam_params *params;
     ss_coefficients *file;
+    const double *checked; /* the list of frequencies that it is known to serve */
     ss_modes modes;
     int64_t modes_hz; /* 0 if there are none */
     ss_mode_basis basis;

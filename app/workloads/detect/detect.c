@@ -45,6 +45,7 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
                           ss_sink *sink, ss_error *err)
 {
     detect *d = state;
+    ss_detect_spec_complete(&d->spec);
     return ss_trials_run(&d->chain, device, &d->spec,
                          d->spec.params->offset + unit->start[SS_AXIS_TRIAL],
                          (int64_t)unit->count[SS_AXIS_TRIAL], partial, sink, err);
@@ -54,7 +55,8 @@ static ss_status finish(void *state, ss_device *device, const void *partials, vo
                         ss_error *err)
 {
     (void)device, (void)err;
-    const detect *d = state;
+    detect *d = state;
+    ss_detect_spec_complete(&d->spec);
     const ss_detect_counts *units = partials;
     const int64_t trials = d->spec.params->trials;
     ss_detect_counts all = {0};

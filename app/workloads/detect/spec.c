@@ -56,7 +56,7 @@ static void choose_search(ss_detect_spec *spec, const ss_grid *grid)
     if (!same || p->method != (int)spec->method)
         ss_bands_plan(&spec->bands, grid, p->method);
     if (!same || p->false_alarm != spec->false_alarm)
-        spec->scenario.threshold = ss_detect_threshold(grid, p->false_alarm);
+        spec->scenario.threshold = NAN;
     if (!same)
         spec->scenario.replica_lag = ss_replica_lag(grid);
     spec->scenario.grid = *grid;
@@ -66,7 +66,6 @@ static void choose_search(ss_detect_spec *spec, const ss_grid *grid)
 
 static void choose_signal(ss_scenario *s, const ss_detect_params *p, uint64_t seed)
 {
-    s->code = ss_ca_code_of((int)p->prn);
     s->seed = seed;
     s->doppler_max_hz = p->doppler_max_hz;
     s->least_height = sin(p->elevation_min_deg * (SS_PI / 180));
@@ -107,10 +106,19 @@ ss_status ss_detect_spec_make(ss_detect_spec *spec, const ss_detect_params *p, u
         return err->status;
     spec->params = p;
     choose_search(spec, &grid);
+    if (p->prn != spec->prn)
+        spec->scenario.code = ss_ca_code_of((int)p->prn);
+    spec->prn = p->prn;
     choose_signal(&spec->scenario, p, seed);
     spec->multipath = multipath_of(p, ss_grid_rate_hz(&grid), seed);
     spec->clock = clock_of(p, &grid, seed);
     return SS_OK;
+}
+
+void ss_detect_spec_complete(ss_detect_spec *spec)
+{
+    if (isnan(spec->scenario.threshold))
+        spec->scenario.threshold = ss_detect_threshold(&spec->scenario.grid, spec->false_alarm);
 }
 
 double ss_detect_trial_bytes(const ss_detect_spec *spec, bool on_gpu)

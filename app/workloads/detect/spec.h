@@ -12,6 +12,7 @@ typedef struct {
     ss_search_method method;
     ss_bands bands;
     double false_alarm; /* that the threshold is for */
+    int64_t prn;        /* that the code is for */
     ss_multipath multipath;
     ss_fgn_spec clock; /* its paths are phases in radians; a scale of 0 is a perfect clock */
 } ss_detect_spec;
@@ -19,6 +20,9 @@ typedef struct {
 /* It keeps the bands and the threshold of the point before, where they serve. */
 ss_status ss_detect_spec_make(ss_detect_spec *spec, const ss_detect_params *p, uint64_t seed,
                               ss_error *err);
+
+/* Finds the threshold, which takes too long to be part of checking a sweep. */
+void ss_detect_spec_complete(ss_detect_spec *spec);
 
 /* Working memory for each trial of a piece, on a CPU or a GPU. */
 double ss_detect_trial_bytes(const ss_detect_spec *spec, bool on_gpu);
