@@ -1,10 +1,13 @@
 """Results come from the real program, on the CPU."""
 
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import matplotlib as mpl
 import pytest
+from matplotlib.figure import Figure
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests" / "cli"))
 
@@ -17,6 +20,11 @@ mpl.use("agg")
 
 def pytest_addoption(parser):
     parser.addoption("--program", default="build/sigsweep", help="the sigsweep that makes the results")
+
+
+def pytest_configure(config):
+    for kind in ("RuntimeWarning", "UserWarning"):
+        config.addinivalue_line("filterwarnings", f"error::{kind}")
 
 
 @pytest.fixture
@@ -34,10 +42,20 @@ def examples(request, tmp_path_factory):
     flags = {
         "scan": ["--set", f"recording={recording}"],
         "replay": ["--set", f"input={recording}", "--set", "length=9000"],
+        "detection": ["--set", "doppler_max_hz=0", "--set", "sample_rate=1.023e6"],
         "oscillators": SMALL_STUDY,
         "fee": ["--set", "coefficients=" + save_coefficients(folder / "modes", {150_000_000: random_modes(5, 0.5)})],
     }
-    for job in (ROOT / "config").glob("*.cfg"):
-        done = driver.call("run", job, "--device", "cpu", *flags.get(job.stem, []))
-        assert done.returncode == 0, done.stderr
+
+    def run(job):
+        return driver.call("run", job, "--device", "cpu", *flags.get(job.stem, []), env={"OMP_NUM_THREADS": "1"})
+
+    with ThreadPoolExecutor(min(4, os.cpu_count())) as pool:
+        for done in pool.map(run, sorted((ROOT / "config").glob("*.cfg"), reverse=True)):
+            assert done.returncode == 0, done.stderr
     return folder
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()

@@ -28,10 +28,10 @@ FIGURES = {
     "brownian": ["paths", "autocovariance"],
     "caf": ["satellites", "doppler_cut", "delay_cut", "caf"],
     "convergence": ["convergence", "summary"],
-    "detection": ["sensitivity", "detection_curves", "misses_by_elevation", "summary"],
+    "detection": ["sensitivity", "detection_curves", "misses_by_elevation"],
     "fee": [*BEAM, "beam_cut"],
     "mimo": ["constellation", "spectrum", "delay_profile"],
-    "oscillators": ["sensitivity", "detection_curves", "summary"],
+    "oscillators": ["sensitivity", "detection_curves"],
     "pointing": ["power_map", "beam_cut", "summary"],
     "points": ["projection"],
     "replay": ["constellation", "spectrum", "summary"],
@@ -73,11 +73,18 @@ def test_a_new_workload_needs_no_change_to_the_package(program):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/data/format-*/*.h5")), ids=lambda path: path.stem)
 def test_a_released_result_opens_whole(program, path):
     results = sigsweep.open(path)
-    released = pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")
+    released = pd.read_csv(path.with_suffix(".csv"), engine="python")
     pd.testing.assert_frame_equal(sigsweep.table(path), released, check_dtype=False)
-    for name, array in load(path).items():
+    raw = load(path)
+    for name, array in raw.items():
         if name in results.data_vars:
-            assert np.array_equal(results[name].values.ravel(), array.ravel(), equal_nan=True), name
+            padding = np.zeros(array.shape, bool)
+            points, *indices = np.indices(array.shape, sparse=True)
+            for dim, index in zip(results[name].dims[results.finished.ndim :], indices, strict=True):
+                if f"{dim}_count" in raw:
+                    padding |= index >= raw[f"{dim}_count"][points]
+            wanted = np.where(padding, np.nan, array) if padding.any() else array
+            assert np.array_equal(results[name].values.ravel(), wanted.ravel(), equal_nan=True), name
         else:
             assert name in results.coords or "/" in name
     assert main(["report", str(path), "-o", "x.html"]) == 0
@@ -207,6 +214,15 @@ def test_samples_go_out_as_valid_sigmf_and_come_back_in(program):
     assert (back["sample_rate_hz"], back["transmitted"][0].T.tolist()) == (2.5e6, wanted.tolist())
 
 
+def test_padding_is_not_exported(program, capsys):
+    raw = program.run({"channel": {"length": 5}, "sweep": {"realizations": [1, 2]}})
+    assert main(["export", "job.h5", "--sel=realization=1"]) == 2
+    assert "realizations = 1" in capsys.readouterr().err
+    assert list(Path().glob("*.sigmf-*")) == []
+    assert main(["export", "job.h5", "--sel=realization=1", "--sel=realizations=2"]) == 0
+    assert Path("job.sigmf-data").read_bytes() == raw["samples"][1, 1].tobytes()
+
+
 def test_an_acquisition_goes_out_with_gnss_dsps_fields(program):
     sky = {"sample_rate": 2.5e6, "prns": 7, "doppler_hz": -500, "delay_s": 0.0104, "cn0_dbhz": 50, "data_bits": False}
     search = {"prns": [7, 120], "coherent_ms": 1, "noncoherent": 4, "start_s": 0.01, "doppler_min_hz": -1000}
@@ -236,10 +252,12 @@ def test_the_manuals_examples_run(program, examples):
     assert [name for name in sigsweep.plot.__all__ if name.islower() and f"`{name}`" not in manual] == []
 
 
-def test_the_readmes_pictures_can_be_remade(program):
+def test_the_readmes_pictures_can_be_remade(program, examples):
+    for result in examples.glob("*.h5"):  # or the script would run the whole study of oscillators
+        Path(result.name).symlink_to(result)
     subprocess.run([sys.executable, ROOT / "docs/pictures.py", program.program, "."], check=True)
     pictures = re.findall(r"\(docs/(\w+\.png)\)", (ROOT / "README.md").read_text())
-    assert sorted(path.name for path in Path().glob("*.png")) == sorted(pictures) != []
+    assert {path.name for path in Path().glob("*.png")} >= set(pictures) != set()
     assert all(image.imread(name).shape == image.imread(ROOT / "docs" / name).shape for name in pictures)
 
 

@@ -8,12 +8,12 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from driver import ROOT, units_done, wait_until
 from numpy.testing import assert_array_equal
 from unfinished import undo_units
 
 import sigsweep
-from sigsweep.workloads import WORKLOADS
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "config").glob("*.cfg"))
 FGN = {"length": 50, "paths": 7, "batch": 2}
@@ -29,6 +29,14 @@ def test_a_grid_becomes_named_axes(program):
     assert_array_equal(results.variance.sel(seed=2**63 - 1), raw["variance"].reshape(2, 2, 3)[..., 2])
     assert results.variance.attrs == {"long_name": "mean square of the increments"}
     assert_array_equal(pickle.loads(pickle.dumps(results)).samples, raw["samples"].reshape(2, 2, 3, 7, 50))
+
+
+def test_other_readers_can_have_the_file_open_too(program):
+    raw = program.run({"fgn": FGN})
+    with h5py.File("job.h5"), sigsweep.open("job.h5") as second:
+        assert_array_equal(second.samples, raw["samples"][0])
+    with sigsweep.open("job.h5"), xr.open_dataset("job.h5", engine="h5netcdf") as second:
+        assert_array_equal(second.samples, raw["samples"])
 
 
 def test_any_selection_is_that_of_the_whole_array(program):
@@ -132,7 +140,9 @@ def test_unfinished_units_and_points_are_nan(program, job, name, missing):
     wanted[1][missing] = np.nan
     assert_array_equal(results[name], wanted)
     assert results.finished.values.tolist() == [True, False]
-    for summary in set(results.data_vars) - set(WORKLOADS[next(iter(job))].slabs):
+    with h5py.File("job.h5") as file:
+        slabs = file["progress"].attrs["slabs"].split()
+    for summary in set(results.data_vars) - set(slabs):
         assert_array_equal(results[summary][0], raw[summary][0])
         assert results[summary][1].isnull().all()
     table = sigsweep.table("job.h5").set_index("seed").drop(columns="prn", errors="ignore")
@@ -176,6 +186,13 @@ def test_a_job_array_gets_an_axis_for_what_differs(program):
     assert_array_equal(results.variance.sel(seed=7), [np.nan, raws[2]["variance"][1]])
     assert results.file.sel(seed=2, hurst=0.4) == "task-1.h5"
     assert sigsweep.table("task-*.h5")["seed"].tolist() == [10, 10, 2, 2, 7, 7]
+
+
+def test_a_pattern_takes_the_tasks_in_their_order(program):
+    for task in (10, 9):
+        program.run({"seed": task, "fgn": FGN})
+        program.output.rename(f"task-{task}.h5")
+    assert sigsweep.table("task-*.h5")["seed"].tolist() == [9, 10]
 
 
 def test_files_that_make_no_grid_lie_along_point_and_are_padded(program):

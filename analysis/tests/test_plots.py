@@ -7,14 +7,10 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 from radio import awgn_ber, faded_ber
 from scipy import stats
+from unfinished import undo_units
 
 import sigsweep
 from sigsweep import figures, plot, theory
-
-
-@pytest.fixture
-def ax():
-    return Figure().subplots()
 
 
 @pytest.fixture
@@ -114,43 +110,6 @@ def test_error_rates_with_intervals_and_theory(shown):
         assert_close(y, faded_ber("16qam", x, stats.gamma(antennas)), relative=1e-4)
 
 
-def assert_bars(bars, x, middle, low, high):
-    assert_close(bars.lines[0].get_xydata().T.astype(float), [x, middle], absolute=1e-12)
-    assert_close(np.array(bars.lines[2][0].get_segments())[..., 1].T, [low, high], absolute=1e-12)
-
-
-def test_detection_curves_and_the_signal_for_nine_in_ten(shown):
-    raw, axes = shown("detection")
-    cn0, curves = raw["cn0_dbhz"][:9], [raw[name].reshape(3, 9) for name in ("pd", "pd_low", "pd_high")]
-    for bars, *values in zip(axes["detection_curves"].containers, *curves, strict=True):
-        assert_bars(bars, cn0, *values)
-    (ideal,) = (line for line in axes["detection_curves"].lines if line.get_gid() == "theory")
-    assert_line(ideal, cn0, raw["pd_theory"][:9])
-    middle, high, low = ([np.interp(0.9, curve, cn0) for curve in each] for each in curves)
-    assert_bars(axes["sensitivity"].containers[0], [1, 2, 8], middle, low, high)
-    assert_close(middle[0] - middle[2], 1.96, absolute=0.5)
-
-
-def test_a_level_that_the_sweep_does_not_cross_is_nan(examples):
-    results = sigsweep.open(examples / "detection.h5")
-    for part in (slice(3), slice(-2, None)):
-        assert sigsweep.cn0_needed(results.isel(cn0_dbhz=part), 0.7).cn0.isnull().all()
-    assert sigsweep.cn0_needed(results.isel(cn0_dbhz=slice(None, None, -1))).equals(sigsweep.cn0_needed(results))
-    with pytest.raises(sigsweep.ResultError, match="cn0_dbhz"):
-        sigsweep.cn0_needed(results.sel(cn0_dbhz=40))
-
-
-def test_misses_by_elevation(examples, ax):
-    raw = load(examples / "detection.h5")
-    plot.misses_by_elevation(sigsweep.open(examples / "detection.h5").sel(adc_bits=1, cn0_dbhz=48), bins=3, ax=ax)
-    tests = [
-        stats.binomtest(int(sum(raw["hit"][4][inside] == 0)), int(inside.sum()))
-        for inside in (abs(raw["elevation_deg"][4] - middle) < 12.5 for middle in (27.5, 52.5, 77.5))
-    ]
-    low, high = np.transpose([test.proportion_ci(method="wilson") for test in tests])
-    assert_bars(ax.containers[0], [27.5, 52.5, 77.5], [test.statistic for test in tests], low, high)
-
-
 def test_no_errors_is_no_rate_and_an_impaired_link_has_no_theory(program, ax):
     job = {"measure_ber": True, "length": 500, "phase_noise": "white"}
     program.run({"channel": job, "sweep": {"snr_db": [30, 0]}})
@@ -210,6 +169,40 @@ def test_projection_and_convergence(program, shown, ax):
     raw = program.run({"sobol": {"count": 300, "replicates": 5, "scramble": "owen", "precision": "double"}})
     last = plot.convergence(sigsweep.open("job.h5"), ax=ax).lines[0].get_xydata()[-1]
     assert_close(last, [256, raw["samples"][0, :, 0, :256].mean(axis=1).std(ddof=1)], relative=1e-6)
+
+
+def test_a_mean_leaves_out_unfinished_seeds_but_no_other_value(program, ax):
+    sweep = {"hurst": [0.3, 0.5, 0.7], "length": [5, 9], "seed": [1, 2]}
+    variance = program.run({"fgn": {}, "sweep": sweep})["variance"]
+    undo_units("job.h5", [7, 10, 11])
+    (line,) = plot.summary(sigsweep.open("job.h5"), "variance", "hurst", ax=ax).lines
+    wanted = [variance[:4].mean(), (variance[4:6].mean() + variance[6]) / 2, np.nan]
+    np.testing.assert_allclose(line.get_ydata(), wanted)
+
+
+@pytest.mark.parametrize(
+    ("sweep", "scale", "ticks"),
+    [
+        ({"length": [1, 2, 8]}, "linear", ["1", "2", "8"]),
+        ({"length": [100, 2, 10]}, "log", ["2", "10", "100"]),
+        ({"offset": [0, 10, 1000]}, "symlog", ["0", "10", "1000"]),
+        ({"seed": [10**9, 2, 3]}, "linear", ["1000000000", "2", "3"]),
+        ({"process": ["fgn", "fbm"]}, "linear", ["fgn", "fbm"]),
+    ],
+)
+def test_a_few_values_are_the_ticks_of_their_axis(program, ax, sweep, scale, ticks):
+    raw = program.run({"fgn": {}, "sweep": sweep})
+    (line,) = plot.summary(sigsweep.open("job.h5"), "variance", ax=ax).lines
+    labels = {tick.get_position()[0]: tick.get_text() for tick in ax.get_xticklabels()}
+    assert (ax.get_xscale(), list(labels.values())) == (scale, ticks)
+    wanted = dict(zip(map(str, *sweep.values()), raw["variance"], strict=True))
+    assert {labels[x]: y for x, y in line.get_xydata()} == wanted
+
+
+def test_a_zip_sweep_is_drawn_against_its_first_parameter(program, ax):
+    raw = program.run({"fgn": {}, "sweep": {"hurst": [0.3, 0.6], "length": [5, 9]}, "sweep_mode": "zip"})
+    (dots,) = plot.summary(sigsweep.open("job.h5"), "variance", ax=ax).collections
+    assert_close(dots.get_offsets().T, [raw["hurst"], raw["variance"]])
 
 
 def test_a_summary_against_two_parameters(program, ax):

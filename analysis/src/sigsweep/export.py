@@ -41,6 +41,8 @@ def to_sigmf(results: xr.Dataset, path: PathLike) -> None:
     for dim in {"realization", "rx"} - set(samples.dims):
         samples = samples.expand_dims(dim)
     samples = samples.transpose("realization", "rx", "sample", "iq")
+    if samples[-1, -1, -1].isnull().any():
+        raise ResultError(f"the samples chosen lie beyond those of {describe(point)}; choose a point that has them")
     stem = str(path).removesuffix(".sigmf-meta").removesuffix(".sigmf-data")
     with Path(f"{stem}.sigmf-data").open("wb") as data:
         for block in _interleaved(samples):

@@ -1,16 +1,21 @@
 """The standard figures of each workload, for the report and the `plot` command."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import plot
-from .job import sweep_dims, swept
+from .job import sweep_dims, swept, varying
+from .plot.common import MAX_CURVES, plain
 from .points import describe, one_point
 from .result import ResultError
+
+MAX_PANELS = 6
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,15 @@ class Drawing:
 
 
 def _merit(results: xr.Dataset) -> xr.DataArray:
-    """How much each point has to show: the satellites that it found, or an even mix of hits and misses."""
+    """How much each point has to show: the satellites that it found, an even mix of hits and misses, or its size."""
     if "satellites" in results:
         return results["satellites"].fillna(-1)
-    return -abs(results["pd"] - 0.5).fillna(1) if "pd" in results else results["finished"]
+    if "pd" in results:
+        return -abs(results["pd"] - 0.5).fillna(1)
+    merit = results["finished"].astype(float)
+    for name in {f"{dim}_count" for dim in results.dims} & set(results.coords):
+        merit = merit * results[name]
+    return merit
 
 
 def _example(results: xr.Dataset) -> xr.Dataset:
@@ -50,6 +60,32 @@ class Recipe:
 
 def _single(function: Callable[..., object], caption: str, whole_sweep: bool = False) -> Recipe:
     return Recipe(function.__name__, caption, lambda shown, figure: function(shown, ax=figure.subplots()), whole_sweep)
+
+
+def _panel_axis(results: xr.Dataset, x: str) -> str | None:
+    """Where a grid has too many curves along `x` for one panel: the axis along which to make several."""
+    sizes = {dim: results.sizes[dim] for dim in sweep_dims(results) if dim != x and results.sizes[dim] > 1}
+    if x not in varying(results) or len(sizes) < 2 or math.prod(sizes.values()) <= MAX_CURVES:
+        return None
+    return min(sizes, key=sizes.__getitem__) if min(sizes.values()) <= MAX_PANELS else None
+
+
+def _panels(function: Callable[..., Axes], x: str, caption: str) -> Recipe:
+    def draw(results: xr.Dataset, figure: Figure) -> None:
+        dim = _panel_axis(results, x)
+        parts = [results.isel({dim: i}) for i in range(results.sizes[dim])] if dim else []
+        parts = [part for part in parts if part["finished"].any()]
+        if not dim or not parts:
+            function(results, ax=figure.subplots())
+            return
+        columns = 2 if len(parts) in (1, 2, 4) else 3
+        rows = -(-len(parts) // columns)
+        figure.set_size_inches(13, 5 * rows)
+        for i, part in enumerate(parts):
+            ax = function(part, ax=figure.add_subplot(rows, columns, i + 1))
+            ax.set_title("\n".join(filter(None, [plain(describe(part, [dim])), ax.get_title()])), fontsize="medium")
+
+    return Recipe(function.__name__, caption, draw, whole_sweep=True)
 
 
 def _jones_maps(point: xr.Dataset, figure: Figure) -> None:
@@ -80,8 +116,8 @@ RECIPES = {
         _single(plot.tile_peaks, "Each tile's peak power among the job's directions."),
     ],
     "channel": [
-        _single(
-            plot.error_rates, "Bit error rates with their 95% intervals; lines are theory, where it applies.", True
+        _panels(
+            plot.error_rates, "snr_db", "Bit error rates with their 95% intervals; lines are theory, where it applies."
         ),
         _single(plot.constellation, "Received symbols of the first realization."),
         _single(plot.spectrum, "The received spectrum, averaged over the first realizations."),
@@ -89,7 +125,11 @@ RECIPES = {
     ],
     "detect": [
         _single(plot.sensitivity, "The C/N0 at which nine trials in ten are hits, with its 95% interval.", True),
-        _single(plot.detection_curves, "The probability of detection with its 95% interval, beside theory.", True),
+        _panels(
+            plot.detection_curves,
+            "cn0_dbhz",
+            "The probability of detection with its 95% interval, beside theory for one cell without impairments.",
+        ),
         _single(plot.misses_by_elevation, "Misses by the satellite's elevation, with 95% intervals."),
     ],
     "fgn": [
@@ -112,6 +152,8 @@ def recipes(results: xr.Dataset) -> list[Recipe]:
     """The workload's own, and over a sweep its headline or else its first summary."""
     names = [name for name in (*HEADLINES, *map(str, results.data_vars)) if name in results.data_vars]
     summaries = [name for name in names if sweep_dims(results) and results[name].ndim == len(sweep_dims(results))]
+    if summaries[:1] == ["pd"] and not {"point", "seed"} & set(results.dims):
+        summaries = []  # the detection curves show it, with intervals
     return RECIPES.get(results.attrs["workload"], []) + [_summary(results, name) for name in summaries[:1]]
 
 

@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 LINE = re.compile(r"\s*(?:(\w+) = (?:\{|(.*);)|\};)")
@@ -40,6 +41,11 @@ def setting(point: xr.Dataset, name: str, default: Any = None) -> Any:
 def swept(results: xr.Dataset) -> list[str]:
     """The parameters that vary in the file, or from file to file."""
     return [name for name in results.attrs["swept"].split() if name in results.coords]
+
+
+def varying(results: xr.Dataset) -> list[str]:
+    """The swept parameters that still have several values."""
+    return [name for name in swept(results) if len(pd.unique(results[name].values.ravel())) > 1]
 
 
 def sweep_dims(results: xr.Dataset) -> list[str]:

@@ -37,7 +37,7 @@ def first_along(array: xr.DataArray, *dims: str) -> xr.DataArray:
 
 def short(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.7g}"
+        return "unset" if np.isnan(value) else f"{value:.7g}"
     text = PurePath(value).name if isinstance(value, str) and value.startswith("/") else str(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 

@@ -47,8 +47,9 @@ def _figure(drawing: Drawing) -> str:
     image = io.BytesIO()
     drawing.figure.savefig(image, format="png", dpi=160)
     source, caption = base64.b64encode(image.getvalue()).decode(), escape(drawing.caption)
+    kind = ' class="wide"' if drawing.figure.get_figwidth() > 10 else ""
     return (
-        f'<figure id="{drawing.name}"><img alt="{caption}" src="data:image/png;base64,{source}">'
+        f'<figure id="{drawing.name}"{kind}><img alt="{caption}" src="data:image/png;base64,{source}">'
         f"<figcaption>{caption}</figcaption></figure>\n"
     )
 

@@ -14,6 +14,10 @@ from xarray.backends import CachingFileManager
 
 FORMAT_VERSION = 1
 
+# A running job holds the file's lock. Within a driver, HDF5 refuses to open one file both with and without locking,
+# so this is not the driver that the caller's h5py or xarray takes.
+ACCESS = {"locking": False, "driver": "stdio"}
+
 PathLike = str | os.PathLike[str]
 Index = NDArray[np.intp]
 
@@ -41,7 +45,7 @@ def _check_kind(path: Path) -> None:
         pass
     if not h5py.is_hdf5(path):
         raise ResultError(f"{path}: not an HDF5 file")
-    with h5py.File(path, locking=False) as file:
+    with h5py.File(path, **ACCESS) as file:
         version, workload = file.attrs.get("format_version"), file.attrs.get("workload")
     if not isinstance(version, np.integer):
         raise ResultError(f"{path}: an HDF5 file, but not a sigsweep result")
@@ -52,7 +56,7 @@ def _check_kind(path: Path) -> None:
 
 
 def _open_netcdf(path: Path, mode: str) -> Any:
-    return h5netcdf.File(path, mode, locking=False, decode_vlen_strings=True)
+    return h5netcdf.File(path, mode, decode_vlen_strings=True, **ACCESS)
 
 
 class Result:

@@ -1,6 +1,7 @@
 """The points of one result file, or of several, as one sweep."""
 
 import glob
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,11 +15,16 @@ from .result import Index, PathLike, Result, ResultError
 Paths = PathLike | Iterable[PathLike]
 
 
+def _by_number(name: str) -> list[str | int]:
+    """So that task 2 comes before task 10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]
+
+
 def expand(paths: Paths) -> list[PathLike]:
     """A string that names no file is a pattern."""
     if not isinstance(paths, str):
         return list(paths) if isinstance(paths, Iterable) else [paths]
-    found: list[PathLike] = [*(glob.glob(glob.escape(paths)) or sorted(glob.glob(paths)))]  # noqa: PTH207
+    found: list[PathLike] = [*(glob.glob(glob.escape(paths)) or sorted(glob.glob(paths), key=_by_number))]  # noqa: PTH207
     return found or [paths]
 
 

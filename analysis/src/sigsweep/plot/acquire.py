@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from ..job import sweep_dims, swept
 from ..points import one_point
-from .common import axes, colorbar, curves, decibels, legend, point_with, require, some
+from .common import axes, colorbar, curves, decibels, dots_if_alone, legend, point_with, require, some
 
 ABOVE_FLOOR = "Power over the noise floor (dB)"
 DELAY = "Delay from the peak (\N{MICRO SIGN}s)"
@@ -56,8 +56,9 @@ def doppler_cut(results: xr.Dataset, prn: int | None = None, *, ax: Axes | None 
         ABOVE_FLOOR,
         f"PRN {satellite['prn'].item()}" + ("" if satellite["detected"] else ", not detected"),
     )
-    ax.plot(doppler, decibels(satellite["peak_by_doppler"] / floor), label="highest at any delay")
-    if "caf" in satellite:
+    highest = decibels(satellite["peak_by_doppler"] / floor)
+    ax.plot(doppler, highest, marker=dots_if_alone(doppler.size), label="highest at any delay")
+    if "caf" in satellite and doppler.size > 1:
         column, _ = _around(satellite["caf_delay_s"], satellite["delay_s"], np.inf)
         _, rows = _around(doppler, satellite["doppler_hz"], np.inf)
         ax.plot(doppler[rows], decibels(satellite["caf"][rows, column] / floor), "--", label="at the peak's delay")
@@ -83,6 +84,7 @@ def caf(
     satellite = _satellite(point_with(results, "caf", "store_caf"), prn)
     _, rows = _around(satellite["caf_doppler_hz"], satellite["doppler_hz"], span_hz / 2)
     _, columns = _around(satellite["caf_delay_s"], satellite["delay_s"], span_s / 2, 4000)
+    require(min(rows.stop - rows.start, columns.stop - columns.start) > 1, "several Doppler rows and several delays")
     ax = axes(ax, DELAY, "Doppler (Hz)", f"PRN {satellite['prn'].item()}")
     delays = 1e6 * (satellite["caf_delay_s"][columns] - satellite["delay_s"])
     power = decibels(satellite["caf"][rows, columns] / satellite["caf_mean"])
@@ -94,6 +96,7 @@ def doppler_track(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     """The Doppler of the satellites detected, over a sweep of `start_s`."""
     require("start_s" in swept(results) and results["start_s"].size > 1, "a sweep of start_s")
     label, scan = next(curves(results, "start_s"))
+    require(scan["start_s"].size > 1, "several finished points that differ only in start_s")
     scan = scan.isel({sweep_dims(scan)[0]: slice(None, None, -(-scan["start_s"].size // 20_000))})
     doppler = scan["doppler_hz"].where(scan["detected"] == 1)
     require(doppler.notnull().any(), "a satellite that was detected")

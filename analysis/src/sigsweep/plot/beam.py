@@ -133,7 +133,7 @@ def tile_peaks(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     """`peak_power` by tile, for the first frequencies."""
     point = one_point(results)
     require(point.sizes.get("tile", 1) > 1, "several tiles")
-    some(first_along(point["peak_power"], "frequency").values)
+    _top_db(decibels(some(first_along(point["peak_power"], "frequency").values)))
     ax = axes(ax, "Tile", "Peak power (dB)")
     for i in range(min(MAX_CURVES, point.sizes.get("frequency", 1))):
         beams = point.isel(frequency=i, missing_dims="ignore")

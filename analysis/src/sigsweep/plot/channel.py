@@ -10,9 +10,22 @@ from numpy.typing import NDArray
 from scipy import signal
 
 from .. import theory
-from ..job import setting, settings, sweep_dims, swept
+from ..job import setting, settings, sweep_dims, swept, varying
 from ..points import first_along
-from .common import axes, curves, decibels, label_of, legend, note_left_out, plain, point_with, require, some
+from .common import (
+    abscissa,
+    axes,
+    curves,
+    decibels,
+    is_quantity,
+    label_of,
+    legend,
+    note_left_out,
+    parameter_axis,
+    point_with,
+    require,
+    some,
+)
 
 Z95 = 1.96
 
@@ -48,21 +61,21 @@ def error_rates(results: xr.Dataset, x: str | None = None, *, ax: Axes | None = 
     Lines are theory, where there is a formula. A point without errors is a triangle at one error in all its bits.
     """
     require("ber" in results, "ber, which a job has with measure_ber = true")
-    varying = [name for name in swept(results) if results[name].size > 1]
-    x = x or ("snr_db" if "snr_db" in varying or not varying else varying[-1])
+    x = abscissa(results, x, "snr_db")
     fixed = settings(results.attrs["job"])
     require(x in results.coords or "noise_power" not in {*fixed, *swept(results)}, "snr_db, or a sweep")
-    groups = list(curves(results, x if x in varying else None))
+    groups = list(curves(results, x if x in varying(results) else None))
     ax = axes(
         ax, "Es/N\N{SUBSCRIPT ZERO} at each antenna (dB)" if x == "snr_db" else label_of(results[x]), "Bit error rate"
     )
     ax.set_yscale("log")
-    places = [np.atleast_1d(curve[x].values if x in curve.coords else fixed.get(x, 20)) for _, curve in groups]
+    parameter = results[x] if x in results.coords else xr.DataArray(fixed.get(x, 20))
+    place = parameter_axis(ax, "x", parameter)
+    places = [place(curve.coords.get(x, parameter).values) for _, curve in groups]
     for i, (label, curve) in enumerate(groups):
-        labels = places[i] if places[i].dtype.kind in "if" else np.array([plain(str(each)) for each in places[i]])
-        _error_curve(ax, curve, labels, f"C{i}", label)
+        _error_curve(ax, curve, places[i], f"C{i}", label)
     ax.set_ylim(max(ax.get_ylim()[0], 0.3 / float(results["bits"].max())), min(1, 2 * ax.get_ylim()[1]))
-    for i, (_, curve) in enumerate(groups if x == "snr_db" else []):
+    for i, (_, curve) in enumerate(groups if x == "snr_db" and is_quantity(parameter) else []):
         _theory_curve(ax, curve, places[i], f"C{i}")
     if any((curve["ber"] == 0).any() for _, curve in groups):
         ax.plot([], [], "v", markerfacecolor="none", color="0.3", label="no errors, at 1 / bits")
@@ -74,6 +87,11 @@ def error_rates(results: xr.Dataset, x: str | None = None, *, ax: Axes | None = 
 
 def _complex(samples: xr.DataArray) -> NDArray[Any]:
     return np.asarray(some(samples.values) @ np.array([1, 1j], np.complex64))
+
+
+def _whole(rows: NDArray[Any]) -> NDArray[Any]:
+    """Those without padding."""
+    return np.asarray(some(rows[np.isfinite(rows).all(axis=-1)]))
 
 
 def _equalise(point: xr.Dataset, spectra: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
@@ -109,7 +127,7 @@ def constellation(results: xr.Dataset, *, count: int = 4000, ax: Axes | None = N
         else "Samples, not equalised"
     )
     ax = axes(ax, "In phase (int16 steps)", "Quadrature (int16 steps)", title)
-    ax.scatter(symbols.real, symbols.imag, 4, linewidths=0, alpha=0.6, rasterized=True)
+    ax.scatter(symbols.real, symbols.imag, 4 if symbols.size > 200 else 16, linewidths=0, alpha=0.6, rasterized=True)
     reach = 1.2 * max(1, np.quantile(abs(np.array([symbols.real, symbols.imag])), 0.995))
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     return ax
@@ -123,16 +141,17 @@ def spectrum(results: xr.Dataset, *, size: int = 512, ax: Axes | None = None) ->
     samples = point["samples"].isel(
         realization=slice(2**20 // length), rx=slice(4), sample=slice(length), missing_dims="ignore"
     )
+    antennas = [samples.isel(rx=i) for i in range(samples.sizes["rx"])] if "rx" in samples.dims else [samples]
+    received = [_whole(_complex(antenna).reshape(-1, length)) for antenna in antennas]
+    require(any(rows.any() for rows in received), "samples that are not all zero")
     ax = axes(ax, "Frequency (Hz)", "Power density (dB over 1 step\N{SUPERSCRIPT TWO}/Hz)")
-    for antenna in [samples.isel(rx=i) for i in range(samples.sizes["rx"])] if "rx" in samples.dims else [samples]:
-        hz, density = signal.welch(
-            _complex(antenna), rate_hz, nperseg=min(size, length), detrend=False, return_onesided=False
-        )
-        mean = density.reshape(-1, len(hz)).mean(axis=0)
+    for rows in received:
+        hz, density = signal.welch(rows, rate_hz, nperseg=min(size, length), detrend=False, return_onesided=False)
+        mean = density.mean(axis=0)
         ax.plot(np.fft.fftshift(hz), decibels(np.fft.fftshift(mean)), linewidth=1, label=f"antenna {len(ax.lines)}")
     ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     low, high = ax.get_ylim()
-    ax.set_ylim(min(low, high - 10), high + 2)
+    ax.set_ylim(np.clip(low, high - 140, high - 10), high + 2)
     if len(ax.lines) > 1:
         legend(ax)
     return ax
@@ -144,7 +163,7 @@ def delay_profile(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     gains = first_along(point["gains"], "time").isel(rx=slice(8), tx=slice(8), missing_dims="ignore")
     gains = gains.isel(realization=slice(1000), missing_dims="ignore")
     delays = 1e9 * some(point["path_delay_s"].values)
-    power = decibels(np.mean(abs(gains.values.reshape(-1, len(delays))) ** 2, axis=0))
+    power = decibels(np.mean(abs(_whole(gains.values.reshape(-1, len(delays)))) ** 2, axis=0))
     ax = axes(ax, "Delay (ns)", "Mean power (dB)")
     floor = 10 * np.floor(power.min() / 10 - 0.2)
     ax.stem(delays, power, bottom=floor, basefmt=" ")

@@ -1,7 +1,7 @@
 """What the plots share."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -10,9 +10,12 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.container import Container
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike, NDArray
 
-from ..job import sweep_dims, swept
+from ..job import sweep_dims, varying
 from ..points import describe, one_point, short
 from ..result import ResultError
 
@@ -60,23 +63,49 @@ def label_of(array: xr.DataArray) -> str:
     return str(array.name) + ("" if units == "1" else f" ({units})")
 
 
-def places(ax: Axes, which: str, values: "pd.Index[Any] | pd.Series[Any]") -> Any:
-    """Where the values lie on an axis. It is logarithmic if they span decades, and labelled if they are text."""
-    if values.dtype.kind in "if":
-        if (
-            values.min() > 0
-            and values.max() >= 50 * values.min()
-            and np.median(values) < values.max() / 4
-            and values.nunique() > 2
-        ):
-            ax.set(**{f"{which}scale": "log"})
-        return values.to_numpy()
-    codes, labels = pd.factorize(values)
-    names = [plain(textwrap.fill(short(label), max(8, 54 // len(labels)) if which == "x" else 24)) for label in labels]
-    step = -(-len(names) // 12)
+def _number_axis(ax: Axes, which: str, values: NDArray[Any]) -> None:
+    """For rising values. It is logarithmic if they span decades, and has its ticks at them if they are few."""
+    axis, positive = getattr(ax, f"{which}axis"), values[values > 0]
+    spans_decades = len(positive) > 1 and positive[-1] / 50 >= positive[0] and np.median(values) < values[-1] / 4
+    is_log = spans_decades and len(values) > 2 and values[0] >= 0
+    if is_log and values[0] == 0:
+        getattr(ax, f"set_{which}scale")("symlog", linthresh=positive[0])
+    elif is_log:
+        getattr(ax, f"set_{which}scale")("log")
+    elif values.dtype.kind == "i":
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    spots, labels = axis.get_transform().transform(values.astype(float)), list(map(short, values.tolist()))
+    room = (max(map(len, labels)) + 2) / 60
+    if len(values) <= 10 and (np.diff(spots) >= room * np.ptp(spots)).all():
+        axis.set_ticks(values, [label.replace("-", "\N{MINUS SIGN}") for label in labels])
+        axis.set_ticks([], minor=True)
+
+
+def _text_axis(ax: Axes, which: str, values: list[Any]) -> None:
+    width = max(8, 54 // len(values)) if which == "x" else 24
+    names, step = [plain(textwrap.fill(short(value), width)) for value in values], -(-len(values) // 12)
     getattr(ax, f"set_{which}ticks")(range(0, len(names), step), names[::step], fontsize="small")
     ax.set(**{f"{which}margin": 0.5 / len(names)})
-    return codes
+
+
+def is_quantity(parameter: xr.DataArray) -> bool:
+    """Whether there is anything between its values: not for text, flags, seeds, or what some jobs leave unset."""
+    return parameter.dtype.kind in "if" and parameter.name != "seed" and bool(parameter.notnull().all())
+
+
+def parameter_axis(ax: Axes, which: str, parameter: xr.DataArray) -> Callable[[ArrayLike], NDArray[Any]]:
+    """Lays out "x" or "y" for all of a parameter's values. Returns a function that gives the places of some."""
+    if is_quantity(parameter):
+        _number_axis(ax, which, np.unique(parameter.values))
+        return np.atleast_1d
+    values = pd.Index(pd.unique(parameter.values.ravel()))
+    _text_axis(ax, which, values.tolist())
+    return lambda chosen: values.get_indexer(pd.Index(np.atleast_1d(chosen)))
+
+
+def dots_if_alone(count: int) -> str:
+    """The marker for a line of so many points, since that of one point cannot be seen."""
+    return "o" if count == 1 else ""
 
 
 def decibels(power: ArrayLike) -> NDArray[np.float64]:
@@ -89,14 +118,30 @@ def colorbar(ax: Axes, shown: ScalarMappable, label: str, **options: Any) -> Non
 
 
 def legend(ax: Axes, **options: Any) -> None:
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(fontsize="small", **options)
+    """One of many entries would hide data, so it goes below the Axes."""
+    handles, labels = ax.get_legend_handles_labels()
+    if len(labels) > 5 and not options:
+        below = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
+        columns = max(1, int(14 * ax.bbox.width / ax.figure.dpi + 12) // (max(map(len, labels)) + 4))
+        options = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+        options |= {"ncols": columns, "frameon": False, "columnspacing": 1}
+    if labels:
+        data_first = sorted(zip(handles, labels, strict=True), key=lambda entry: not isinstance(entry[0], Container))
+        ax.legend(*zip(*data_first, strict=True), fontsize="small", **options)
+
+
+def abscissa(results: xr.Dataset, x: str | None, usual: str) -> str:
+    """The parameter that curves run along: `x`, or else the usual one, or else the last that varies."""
+    names = varying(results)
+    if x not in (None, usual, *names):
+        raise ResultError(f"{x} does not vary here; these do: {', '.join(names)}")
+    return x or (usual if usual in names or not names else names[-1])
 
 
 def curves(results: xr.Dataset, x: str | None) -> Iterator[tuple[str, xr.Dataset]]:
     """The finished points in groups that differ only in the parameter `x`, by which they are sorted; with labels."""
     dims = sweep_dims(results)
-    others = [name for name in swept(results) if name != x and results[name].size > 1]
+    others = [name for name in varying(results) if name != x]
     frame = results["finished"].expand_dims("only").to_dataframe("done").reset_index()
     frame = frame[frame["done"]]
     require(len(frame), "a point that is finished")

@@ -8,58 +8,93 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .. import theory
-from ..job import settings, swept
-from ..sensitivity import cn0_needed
-from .common import axes, curves, label_of, legend, note_left_out, places, point_with, require, some
+from ..job import settings, varying
+from ..result import ResultError
+from ..sensitivity import crossings
+from .common import (
+    abscissa,
+    axes,
+    curves,
+    is_quantity,
+    label_of,
+    legend,
+    note_left_out,
+    parameter_axis,
+    point_with,
+    require,
+    some,
+)
 
 CN0 = "C/N\N{SUBSCRIPT ZERO}"
-
-
-def _varying(results: xr.Dataset) -> list[str]:
-    return [name for name in swept(results) if results[name].size > 1]
+GREY = "0.3"
 
 
 def _with_interval(ax: Axes, x: Any, values: list[NDArray[Any]], **style: Any) -> None:
     middle, low, high = values
-    ax.errorbar(x, middle, [middle - low, high - middle], markersize=4, capsize=2, **style)
+    ax.errorbar(x, middle, abs(np.array([middle - low, high - middle])), markersize=4, capsize=2, **style)
 
 
-def detection_curves(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
-    """`pd` with its 95% interval against `cn0_dbhz`. Dashes are `pd_theory`, which knows of no impairment."""
-    x = "cn0_dbhz"
-    groups = list(curves(results, x if x in _varying(results) else None))
-    require(x in _varying(results) or not _varying(results), f"a sweep of {x}")
-    ax = axes(ax, f"{CN0} at the zenith (dB-Hz)", "Probability of detection")
-    drawn: list[NDArray[Any]] = []
+def _theory_curves(ax: Axes, lines: list[NDArray[Any]], joined: bool) -> None:
+    """Each is [x, y]. One that all curves share is grey; otherwise each has its curve's colour."""
+    longest = max(lines, key=lambda line: line.size)
+    shared = all(set(map(tuple, line.T)) <= set(map(tuple, longest.T)) for line in lines)
+    style = "--" if joined and longest.shape[1] > 1 else "x"
+    for i, (x, y) in enumerate([longest] if shared else lines):
+        ax.plot(x, y, style, linewidth=1, color=GREY if shared else f"C{i}", gid="theory")
+    ax.plot([], [], style, linewidth=1, color=GREY, label="theory, unimpaired")
+
+
+def detection_curves(results: xr.Dataset, x: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """`pd` with its 95% interval against `cn0_dbhz` or another swept parameter, beside `pd_theory`."""
+    require("pd" in results, "a result of detect")
+    x = abscissa(results, x, "cn0_dbhz")
+    groups = list(curves(results, x if x in varying(results) else None))
+    parameter = results[x] if x in results.coords else xr.DataArray(settings(results.attrs["job"])[x])
+    ax = axes(
+        ax, f"{CN0} at the zenith (dB-Hz)" if x == "cn0_dbhz" else label_of(parameter), "Probability of detection"
+    )
+    place, joined, ideals = parameter_axis(ax, "x", parameter), is_quantity(parameter), []
     for i, (label, curve) in enumerate(groups):
-        cn0 = np.atleast_1d(curve[x].values if x in curve.coords else settings(results.attrs["job"])[x])
+        at = place(curve.coords.get(x, parameter).values)
         *pd, ideal = (np.atleast_1d(curve[name].values) for name in ("pd", "pd_low", "pd_high", "pd_theory"))
-        _with_interval(ax, cn0, pd, fmt="o-", linewidth=1, color=f"C{i}", label=label)
-        if not any(np.array_equal(ideal, other) for other in drawn):
-            ax.plot(cn0, ideal, "--" if len(cn0) > 1 else "x", linewidth=1, color=f"C{i}", gid="theory")
-        drawn.append(ideal)
-    ax.plot([], [], "--" if len(drawn[0]) > 1 else "x", linewidth=1, color="0.3", label="one cell, unimpaired")
+        _with_interval(ax, at, pd, fmt="o-" if joined else "o", linewidth=1, color=f"C{i}", label=label or "measured")
+        ideals.append(np.array([at, ideal]))
+    _theory_curves(ax, ideals, joined)
     ax.set_ylim(-0.02, 1.02)
     ax.grid(alpha=0.3)
-    note_left_out(ax, results, sum(map(len, drawn)))
+    note_left_out(ax, results, sum(curve["finished"].size for _, curve in groups))
     legend(ax)
     return ax
 
 
+def _levels(ax: Axes, at: NDArray[Any], curve: xr.Dataset, ends: NDArray[Any], **style: Any) -> None:
+    """What lies beyond the sweep is a triangle at its end, and an interval that does runs to such a triangle."""
+    middle, low, high = (curve[name].values for name in ("cn0", "cn0_low", "cn0_high"))
+    inside = np.where(np.isfinite(middle), middle, np.nan)
+    low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
+    _with_interval(ax, at, [inside, np.clip(low, *ends), np.clip(high, *ends)], **style)
+    for beyond, end, marker in ((low == -np.inf, ends[0], "v"), (high == np.inf, ends[1], "^")):
+        ax.plot(at[beyond], np.full(beyond.sum(), end), marker, color=style["color"], fillstyle="none", gid="beyond")
+
+
 def sensitivity(results: xr.Dataset, x: str | None = None, *, pd: float = 0.9, ax: Axes | None = None) -> Axes:
     """The C/N0 at which `pd` is reached, against another swept parameter: by default the one with most values."""
-    others = [name for name in _varying(results) if name != "cn0_dbhz"]
-    require(others and "cn0_dbhz" in results.dims, "a grid sweep of cn0_dbhz and another parameter")
-    x = x or max(others, key=lambda name: results[name].size)
-    levels = cn0_needed(results, pd)
-    some(levels["cn0"].values)
+    others = [name for name in varying(results) if name != "cn0_dbhz"]
+    require(others and "pd" in results and "cn0_dbhz" in results.dims, "a grid sweep of cn0_dbhz and another parameter")
+    x = x or max(others, key=lambda name: (name != "seed", results[name].size))
+    if x not in others:
+        raise ResultError(f"the C/N0 cannot be drawn against {x}; take one of {', '.join(others)}")
+    levels, ends = crossings(results, pd), np.sort(results["cn0_dbhz"].values)[[0, -1]]
+    require(np.isfinite(levels["cn0"]).any(), f"a curve that crosses pd = {pd:g} within the sweep")
     ax = axes(ax, label_of(results[x]), f"{CN0} for {100 * pd:g}% detection (dB-Hz)")
-    for i, (label, curve) in enumerate(curves(levels, x)):
-        values = [curve[name].values for name in ("cn0", "cn0_low", "cn0_high")]
-        at = places(ax, "x", curve[x].to_series())
-        style = "o-" if curve[x].dtype.kind in "if" else "o"
-        _with_interval(ax, at, values, fmt=style, color=f"C{i}", label=label)
+    place, style = parameter_axis(ax, "x", results[x]), "o-" if is_quantity(results[x]) else "o"
+    groups = list(curves(levels, x))
+    for i, (label, curve) in enumerate(groups):
+        _levels(ax, place(curve[x].values), curve, ends, fmt=style, color=f"C{i}", label=label)
+    if any(line.get_gid() == "beyond" and np.size(line.get_xdata()) for line in ax.lines):
+        ax.plot([], [], "^", color=GREY, fillstyle="none", label="beyond the sweep")
     ax.grid(alpha=0.3)
+    note_left_out(ax, levels, sum(curve["finished"].size for _, curve in groups))
     legend(ax)
     return ax
 
@@ -75,6 +110,6 @@ def misses_by_elevation(results: xr.Dataset, *, bins: int = 12, count: int = 10*
     middles, shares = (edges[1:] + edges[:-1])[tried > 0] / 2, missed[tried > 0] / tried[tried > 0]
     ax = axes(ax, "Elevation (degrees)", "Share of trials that are missed")
     _with_interval(ax, middles, [shares, *theory.wilson_interval(shares, tried[tried > 0])], fmt="o-", linewidth=1)
-    ax.set(xlim=(0, 90), ylim=(-0.02, 1.02))
+    ax.set(xlim=(0, 90), xticks=range(0, 91, 15), ylim=(-0.02, 1.02))
     ax.grid(alpha=0.3)
     return ax

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from .. import theory
 from ..job import setting
 from ..points import one_point
-from .common import axes, curves, legend, note_left_out, point_with, some
+from .common import axes, curves, dots_if_alone, legend, note_left_out, point_with, some
 
 
 def _length(point: xr.Dataset) -> tuple[int, float]:
@@ -31,7 +31,7 @@ def paths(results: xr.Dataset, *, count: int | None = None, ax: Axes | None = No
         "Position" if is_motion else "Increment",
         f"H = {setting(point, 'hurst'):g}",
     )
-    ax.plot(time, values.T, linewidth=0.8)
+    ax.plot(time, values.T, linewidth=0.8, marker=dots_if_alone(len(time)))
     return ax
 
 
@@ -44,9 +44,9 @@ def autocovariance(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         (length, horizon), hurst, lags = _length(point), setting(point, "hurst"), np.arange(point.sizes["lag"])
         ax.plot(lags, point["autocovariance"], "o", markersize=4, color=f"C{i}", label=label or "measured")
         expected = (horizon / length) ** (2 * hurst) * theory.fgn_autocovariance(hurst, lags)
-        ax.plot(lags, expected, color=f"C{i}", linewidth=1, gid="theory")
+        ax.plot(lags, expected, color=f"C{i}", linewidth=1, marker="_" if len(lags) == 1 else "", gid="theory")
     ax.plot([], [], color="0.3", linewidth=1, label="theory")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     note_left_out(ax, results, len(groups))
     legend(ax)
     return ax

@@ -1,26 +1,30 @@
 """Any summary over any sweep."""
 
-import pandas as pd
+from typing import Any
+
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.ticker import ScalarFormatter
+from numpy.typing import NDArray
 
-from ..job import sweep_dims, swept
+from ..job import settings, sweep_dims, varying
 from ..points import short
 from ..result import ResultError
-from .common import MAX_CURVES, axes, colorbar, label_of, legend, places, plain, require
+from .common import MAX_CURVES, axes, colorbar, is_quantity, label_of, legend, parameter_axis, plain, require
 
 
 def _choose(results: xr.Dataset, x: str | None, y: str | None) -> tuple[str, str | None, list[str]]:
     """The two parameters, and the others. By default the one with most values is x, and seeds are averaged."""
-    varying = [name for name in swept(results) if len(pd.unique(results[name].values.ravel())) > 1]
-    for name in {x, y} - {None, *varying}:
-        raise ResultError(f"{name} does not vary here; these do: {', '.join(varying)}")
-    require(varying, "a sweep")
+    names = varying(results)
+    for name in {x, y} - {None, *names}:
+        raise ResultError(f"{name} does not vary here; these do: {', '.join(names)}")
+    require(names, "a sweep")
     if x is None:
-        ranked = sorted((name for name in varying if name not in ("seed", y)), key=lambda name: -results[name].size)
-        x, y = (ranked or varying)[0], y or next(iter(ranked[1:]), None)
-    return x, y, [name for name in varying if name not in (x, y)]
+        ranked = sorted((name for name in names if name not in ("seed", y)), key=lambda name: -results[name].size)
+        in_step = settings(results.attrs["job"])["sweep_mode"] == "zip"
+        x, y = (ranked or names)[0], y or (None if in_step else next(iter(ranked[1:]), None))
+    return x, y, [name for name in names if name not in (x, y)]
 
 
 def summary(
@@ -28,40 +32,57 @@ def summary(
 ) -> Axes:
     """A summary against one swept parameter, or two: as a line for each value of `y`, or as colours if they are many.
 
-    Over the other parameters of a grid it is averaged. The points of any other sweep are shown one by one.
+    Over the other parameters of a grid it is averaged, where each of their values has a finished seed. The points of
+    any other sweep are shown one by one.
     """
     array = results[name]
     if extra := [str(dim) for dim in array.dims if dim not in sweep_dims(results) and array.sizes[dim] > 1]:
         raise ResultError(f"choose along {', '.join(extra)} first: {name} has more than one value at each point")
     x, y, others = _choose(results, x, y)
-    frame = array.astype(float).to_dataframe("value").reset_index().dropna(subset="value")
-    require(len(frame), "a point that is finished")
     is_grid = "point" not in array.dims
-    title = f"Mean over {', '.join(others)}" if others and is_grid else None
-    as_colours = y is not None and (frame[y].nunique() > MAX_CURVES or not is_grid)
+    values = array.astype(float).squeeze(drop=True)
+    values = _mean(values, others) if is_grid else values
+    require(values.notnull().any(), "more points that are finished")
+    title = f"{'Mean over' if is_grid else 'Also varying:'} {', '.join(others)}" if others else None
+    as_colours = y is not None and (results[y].size > MAX_CURVES or not is_grid)
     ax = axes(ax, label_of(results[x]), label_of(results[y] if as_colours else array), title)
     if isinstance(numbers := ax.yaxis.get_major_formatter(), ScalarFormatter):
         numbers.set_useOffset(False)
-    if is_grid:
-        _draw_grid(ax, frame, x, y, label_of(array))
-    elif y is None:
-        ax.scatter(places(ax, "x", frame[x]), frame["value"], 16, rasterized=True)
+    if as_colours:
+        colorbar(ax, _draw_colours(ax, values, x, str(y)), label_of(array))
+    elif is_grid:
+        _draw_lines(ax, _sorted(values, x), x, y)
     else:
-        dots = ax.scatter(places(ax, "x", frame[x]), places(ax, "y", frame[y]), 25, frame["value"], rasterized=True)
-        colorbar(ax, dots, label_of(array))
+        ax.scatter(_places(ax, "x", values[x]), values, 16, rasterized=True)
     return ax
 
 
-def _draw_grid(ax: Axes, frame: pd.DataFrame, x: str, y: str | None, label: str) -> None:
-    ordered = frame[x].dtype.kind in "if"
-    means = frame.groupby([x, y] if y else [x], sort=ordered)["value"].mean()
-    table = means.unstack() if y else means.to_frame()
-    columns = places(ax, "x", table.index)
-    if len(table.columns) > MAX_CURVES:
-        rows = places(ax, "y", table.columns)
-        colorbar(ax, ax.pcolormesh(columns, rows, table.to_numpy().T, shading="nearest", rasterized=True), label)
-        return
-    style = "o" if not ordered or x == "seed" else "o-" if len(table) <= 50 else "-"
-    for value, column in table.items():
-        ax.plot(columns, column.to_numpy(), style, markersize=4, label=plain(f"{y} = {short(value)}") if y else None)
+def _mean(values: xr.DataArray, names: list[str]) -> xr.DataArray:
+    """Fewer seeds only add noise, but fewer values of another parameter would give the mean of something else."""
+    if "seed" in names:
+        values = values.mean("seed")
+    return values.mean([name for name in names if name != "seed"], skipna=False)
+
+
+def _sorted(values: xr.DataArray, *names: str) -> xr.DataArray:
+    quantities = [name for name in names if is_quantity(values[name])]
+    return values.sortby(quantities) if quantities else values
+
+
+def _places(ax: Axes, which: str, parameter: xr.DataArray) -> NDArray[Any]:
+    return parameter_axis(ax, which, parameter)(parameter.values)
+
+
+def _draw_colours(ax: Axes, values: xr.DataArray, x: str, y: str) -> ScalarMappable:
+    if "point" in values.dims:
+        return ax.scatter(_places(ax, "x", values[x]), _places(ax, "y", values[y]), 25, values, rasterized=True)
+    grid = _sorted(values, x, y).transpose(y, x)
+    return ax.pcolormesh(_places(ax, "x", grid[x]), _places(ax, "y", grid[y]), grid, shading="nearest", rasterized=True)
+
+
+def _draw_lines(ax: Axes, values: xr.DataArray, x: str, y: str | None) -> None:
+    style = "o" if not is_quantity(values[x]) else "o-" if values.sizes[x] <= 50 else "-"
+    places = _places(ax, "x", values[x])
+    for line in values.transpose(y, x) if y else [values]:
+        ax.plot(places, line, style, markersize=4, label=plain(f"{y} = {short(line[y].item())}") if y else None)
     legend(ax)

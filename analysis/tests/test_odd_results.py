@@ -1,0 +1,79 @@
+"""Tiny and lopsided results: each gets the plots that it can fill, without a warning."""
+
+import numpy as np
+import pytest
+from driver import assert_close
+
+import sigsweep
+from sigsweep import figures, plot
+
+OWEN = {"count": 8, "scramble": "owen"}
+BEAM = {"model": "rts", "frequencies_hz": 1.5e8, "directions": {"az_deg": [0], "za_deg": [0]}}
+CELL = {"prns": 3, "coherent_ms": 1, "noncoherent": 1, "doppler_min_hz": 0, "doppler_max_hz": 0, "store_caf": True}
+TRIAL = {"trials": 1, "coherent_ms": 1, "doppler_max_hz": 0}
+
+
+def is_seen(line):
+    values = np.isfinite(line.get_xydata().astype(float)).all(axis=1).sum()
+    return values > (line.get_marker() in ("", "None"))
+
+
+@pytest.mark.parametrize(
+    ("job", "names"),
+    [
+        ({"fgn": {"length": 1, "lags": 1}}, "paths autocovariance"),
+        ({"sobol": {"count": 1}}, "projection"),
+        ({"sobol": {**OWEN, "replicates": 2, "distribution": "poisson", "lambda": 1e-6}}, "projection"),
+        ({"channel": {"length": 1, "measure_ber": True}}, "error_rates constellation"),
+        ({"channel": {"length": 64, "amplitude": 1e-3, "noise_power": 0}}, "constellation"),
+        ({"beam": BEAM}, "power_map jones_map"),
+        ({"beam": {**BEAM, "tiles": 2, "dead_fraction": 1, "store": False}}, ""),
+        ({"acquire": {**CELL, "simulate": {"sample_rate": 2e6}}}, "satellites doppler_cut delay_cut"),
+        ({"detect": TRIAL}, "detection_curves misses_by_elevation"),
+        (
+            {"detect": TRIAL, "sweep": {"cn0_dbhz": [30, 60], "data_bits": [True, False]}, "sweep_mode": "zip"},
+            "detection_curves misses_by_elevation summary",
+        ),
+    ],
+)
+def test_no_plot_is_empty(program, job, names):
+    program.run(job)
+    drawings = list(figures.drawings(sigsweep.open("job.h5")))
+    assert [drawing.name for drawing in drawings] == names.split()
+    for drawing in drawings:
+        drawing.figure.draw_without_rendering()
+        ax = drawing.figure.axes[0]
+        assert ax.collections or ax.patches or any(map(is_seen, ax.lines)), drawing.name
+
+
+def test_the_largest_point_is_the_example(program):
+    raw = program.run({"fgn": {}, "sweep": {"length": [1, 9, 3]}})
+    drawing = figures.drawing(sigsweep.open("job.h5"), "paths")
+    assert "length = 9" in drawing.caption
+    assert_close(drawing.figure.axes[0].lines[0].get_ydata(), raw["samples"][1, 0])
+
+
+def test_one_replicate_has_no_spread(program, ax):
+    raw = program.run({"sobol": {**OWEN, "precision": "double"}, "sweep": {"replicates": [1, 3]}})
+    measured, *laws = plot.convergence(sigsweep.open("job.h5"), ax=ax).lines
+    assert measured.get_label() == "replicates = 3"
+    assert_close(measured.get_ydata()[-1], raw["sample_mean"][1].std(ddof=1), relative=1e-9)
+    assert [law.get_ydata()[0] for law in laws] == [measured.get_ydata()[0]] * 2
+
+
+def test_padding_within_a_selection_is_left_out_of_a_mean(program, ax):
+    job = {"length": 9, "profile": "rayleigh", "store_gains": True}
+    raw = program.run({"channel": job, "sweep": {"realizations": [2, 3]}})
+    chosen = sigsweep.open("job.h5").sel(realizations=2).isel(realization=[1, 2])
+    stem = plot.delay_profile(chosen, ax=ax).containers[0].markerline
+    assert_close(stem.get_ydata(), 20 * np.log10(abs(raw["gains"][0, 1].ravel())), absolute=1e-4)
+
+
+def test_a_parameter_that_a_job_leaves_unset_keeps_its_point(program, ax):
+    variances = []
+    for name, job in (("a.h5", {"horizon": 2}), ("b.h5", {})):
+        variances.append(program.fgn(length=9, **job)["variance"])
+        program.output.rename(name)
+    (line,) = plot.summary(sigsweep.open_many("?.h5"), "variance", ax=ax).lines
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["2", "unset"]
+    assert_close(line.get_ydata(), variances)
