@@ -13,6 +13,3 @@ ss_status ss_layout_create(const ss_plan *plan, const char *path, const ss_origi
 /* Mends any damage to what ss_layout_create wrote into the datasets. `file` is the result's. */
 ss_status ss_layout_restore(const ss_plan *plan, const ss_result *result, const ss_file *file,
                             ss_error *err);
-
-/* Refuses a sweep whose lists or paths, stored as text for each point, would be too large. */
-ss_status ss_layout_check_labels(const ss_job *job, ss_error *err);

@@ -1,6 +1,6 @@
 #include "app/plan.h"
 
-#include "app/layout.h"
+#include "app/swept.h"
 #include "app/workloads/workloads.h"
 #include "core/text.h"
 #include "io/file.h"
@@ -155,7 +155,7 @@ ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes 
     plan->selected = SIZE_MAX;
     plan->output = choose_output(&plan->job, options, err);
     if (!plan->output || allocate(plan, err) || probe_corners(plan, err) ||
-        ss_layout_check_labels(&plan->job, err))
+        ss_swept_check(&plan->job, err))
         return err->status;
     for (size_t point = 0; point < plan->job.points; point++)
         if (ss_plan_select(plan, point, err) || add_selected_point(plan, err))

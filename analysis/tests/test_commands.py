@@ -257,7 +257,7 @@ def test_the_readmes_pictures_can_be_remade(program, examples):
         Path(result.name).symlink_to(result)
     subprocess.run([sys.executable, ROOT / "docs/pictures.py", program.program, "."], check=True)
     pictures = re.findall(r"\(docs/(\w+\.png)\)", (ROOT / "README.md").read_text())
-    assert {path.name for path in Path().glob("*.png")} >= set(pictures) != set()
+    assert {path.name for path in Path().glob("*.png")} == set(pictures) != set()
     assert all(image.imread(name).shape == image.imread(ROOT / "docs" / name).shape for name in pictures)
 
 

@@ -72,7 +72,7 @@ static void fit_weights(ss_bands *bands, const ss_grid *grid)
     }
 }
 
-void ss_bands_plan(ss_bands *bands, const ss_grid *grid, ss_search_method method)
+void ss_bands_outline(ss_bands *bands, const ss_grid *grid, ss_search_method method)
 {
     *bands = (ss_bands){.first_row = grid->first_row, .series_rows = 1};
     if (method == SS_SEARCH_FAST)
@@ -89,11 +89,24 @@ void ss_bands_plan(ss_bands *bands, const ss_grid *grid, ss_search_method method
     for (int line = 0; line < bands->lines; line++)
         bands->line_rows[line] =
             (bands->series_rows - 1) / 2.0 + (line ? width * line / (bands->lines - 1) : 0);
+}
+
+void ss_bands_weigh(ss_bands *bands, const ss_grid *grid)
+{
+    if (bands->weighed)
+        return;
+    bands->weighed = true;
     if (bands->lines < bands->series)
         fit_weights(bands, grid);
     else
         for (int line = 0; line < bands->lines; line++)
             bands->weights[line][line] = 1;
+}
+
+void ss_bands_plan(ss_bands *bands, const ss_grid *grid, ss_search_method method)
+{
+    ss_bands_outline(bands, grid, method);
+    ss_bands_weigh(bands, grid);
 }
 
 void ss_bands_plan_row(ss_bands *bands, int row)

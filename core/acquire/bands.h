@@ -30,11 +30,16 @@ typedef struct {
     int series;      /* series in a band */
     int lines;
     double line_rows[SS_MAX_LINES]; /* each line's Doppler, in rows above its band's first */
+    bool weighed;
     float weights[SS_MAX_SERIES][SS_MAX_LINES];
 } ss_bands;
 
 /* For all rows of the grid. They depend on nothing else, so neither does any row's result. */
 void ss_bands_plan(ss_bands *bands, const ss_grid *grid, ss_search_method method);
+
+/* The same in two steps. The first is quick, and gives all but the weights. */
+void ss_bands_outline(ss_bands *bands, const ss_grid *grid, ss_search_method method);
+void ss_bands_weigh(ss_bands *bands, const ss_grid *grid);
 
 /* For one exact row, which is its own line. */
 void ss_bands_plan_row(ss_bands *bands, int row);

@@ -1,5 +1,6 @@
 /* The `acquire` workload: a point's grid, its units of PRN x Doppler block, and its summary. */
 #include "app/workloads/acquire/screen.h"
+#include "app/workloads/acquire/view.h"
 
 #include "core/text.h"
 #include "core/workload.h"
@@ -20,58 +21,6 @@ typedef struct {
 } acquire;
 
 /* ---- A point ---- */
-
-/* The least whole number from x up, forgiving the rounding of x itself. */
-static int64_t ceil_forgiving(double x)
-{
-    return (int64_t)ceil(x - 1e-6);
-}
-
-static ss_status choose_grid(const ss_acquire_params *p, int period, ss_grid *grid, ss_error *err)
-{
-    *grid = (ss_grid){.period = period,
-                      .coherent = (int)p->coherent_ms,
-                      .noncoherent = (int)p->noncoherent,
-                      .oversampling = (int)p->doppler_oversampling};
-    const double step_hz = ss_grid_doppler_hz(grid, 1), nyquist = ss_grid_rate_hz(grid) / 2;
-    const char *outer = p->doppler_max_hz > nyquist ? "doppler_max_hz" : "doppler_min_hz";
-    if (p->doppler_min_hz > p->doppler_max_hz)
-        return ss_refuse_parameter(err, "doppler_min_hz",
-                                   "doppler_min_hz (%g) is above "
-                                   "doppler_max_hz (%g)",
-                                   p->doppler_min_hz, p->doppler_max_hz);
-    if (p->doppler_max_hz > nyquist || p->doppler_min_hz < -nyquist)
-        return ss_refuse_parameter(err, outer, "%s is beyond half the sample rate (%g Hz)", outer,
-                                   nyquist);
-    ss_grid_cover(grid, p->doppler_min_hz, p->doppler_max_hz);
-    if (grid->rows < 1 || grid->rows > SS_MAX_ROWS)
-        return ss_refuse_parameter(
-            err, "doppler_max_hz",
-            "doppler_min_hz to doppler_max_hz holds %d "
-            "rows, which lie at the multiples of %g Hz; a search takes 1 to %d",
-            grid->rows, step_hz, SS_MAX_ROWS);
-    return SS_OK;
-}
-
-static ss_status choose_delays(const ss_acquire_params *p, ss_searcher *s, ss_error *err)
-{
-    const double rate_hz = ss_grid_rate_hz(&s->view.grid),
-                 coherent_s = 1e-3 * s->view.grid.coherent;
-    const double max_s = isnan(p->delay_max_s) ? coherent_s : p->delay_max_s;
-    s->view.delay_begin = (int)ceil_forgiving(p->delay_min_s * rate_hz);
-    s->view.delay_end = (int)ceil_forgiving(max_s * rate_hz);
-    if (s->view.delay_end > ss_grid_delays(&s->view.grid))
-        return ss_refuse_parameter(err, "delay_max_s",
-                                   "delay_max_s is %g s, but delays end at "
-                                   "coherent_ms, which is %g s",
-                                   max_s, coherent_s);
-    if (s->view.delay_begin >= s->view.delay_end)
-        return ss_refuse_parameter(err, "delay_min_s",
-                                   "no sample lies from delay_min_s (%.10g s) up "
-                                   "to delay_max_s (%.10g s)",
-                                   p->delay_min_s, max_s);
-    return SS_OK;
-}
 
 /* By default a unit is whole bands, as a part of one costs all of its FFTs. */
 static void choose_batch(acquire *a)
@@ -111,13 +60,13 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     ss_grid grid;
     a->searcher.loaded = false;
     if (ss_source_select(&a->searcher.source, p, seed, err) ||
-        choose_grid(p, a->searcher.source.period, &grid, err))
+        ss_choose_grid(p, a->searcher.source.period, &grid, err))
         return err->status;
     if (method != a->method || memcmp(&grid, &a->searcher.view.grid, sizeof grid) != 0)
-        ss_bands_plan(&a->bands, &grid, method);
+        ss_bands_outline(&a->bands, &grid, method);
     a->method = method;
     a->searcher.view.grid = grid;
-    if (choose_delays(p, &a->searcher, err))
+    if (ss_choose_delays(p, &a->searcher.view, err))
         return err->status;
     choose_batch(a);
     *shape = shape_of(a);
@@ -183,6 +132,7 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
     ss_searcher *s = &a->searcher;
     if (ss_searcher_start(s, device, err))
         return err->status;
+    ss_bands_weigh(&a->bands, &s->view.grid);
     const int prn = (int)a->params->prns.items[unit->start[SS_AXIS_PRN]];
     const int first = s->view.grid.first_row + (int)unit->start[SS_AXIS_DOPPLER];
     const ss_query query =

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "app/workloads/acquire/source.h"
-
-/* The cells that are searched. */
-typedef struct {
-    ss_grid grid;
-    int delay_begin, delay_end;
-} ss_view;
+#include "app/workloads/acquire/view.h"
 
 /* Starts as {0}. It keeps its plans and buffers from point to point. */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "app/workloads/beam/former.h"
 
+#include "app/workloads/beam/tuning.h"
+
 static const ss_beam_params *params_of(const ss_former *f)
 {
     return f->model.params;
@@ -38,84 +40,6 @@ double ss_former_bytes(const ss_former *f, uint64_t batch, bool on_gpu)
            (stores(f) ? fmin(block * tiles, most) * 1.25 * matrix : 0) +
            (params_of(f)->model == SS_MODEL_FEE ? patterns * table : 0) +
            2 * tiles * sizeof(ss_excitation);
-}
-
-/* ---- A frequency ---- */
-
-static const ss_excitation *excitation_of(const ss_former *f, int tile)
-{
-    return (const ss_excitation *)f->excitations.data + tile;
-}
-
-/* `kinds` if the tile is of none of them. */
-static int kind_of(const ss_former *f, int tile)
-{
-    int kind = 0;
-    while (kind < f->kinds &&
-           !ss_same_excitation(excitation_of(f, tile), excitation_of(f, f->first_of[kind])))
-        kind++;
-    return kind;
-}
-
-static void sort_into_kinds(ss_former *f)
-{
-    f->kinds = 0;
-    for (int tile = 0; tile < f->tiles.count; tile++) {
-        if (kind_of(f, tile) < f->kinds)
-            continue;
-        if (f->kinds == SS_MAX_OWN_PATTERNS) {
-            f->kinds = 0;
-            return;
-        }
-        f->first_of[f->kinds++] = tile;
-    }
-}
-
-static ss_status upload_weights(ss_former *f, ss_error *err)
-{
-    const double *parts = (const double *)f->excitations.data;
-    const size_t count = f->excitations.size / sizeof *parts;
-    if (is_wide(f))
-        return ss_buffer_fill(f->device, &f->weights, parts, f->excitations.size, err);
-    ss_bytes singles = {0};
-    if (ss_bytes_resize(&singles, count * sizeof(float), err))
-        return err->status;
-    for (size_t i = 0; i < count; i++)
-        ((float *)singles.data)[i] = (float)parts[i];
-    const ss_status status =
-        ss_buffer_fill(f->device, &f->weights, singles.data, singles.size, err);
-    ss_bytes_free(&singles);
-    return status;
-}
-
-static ss_status prepare_set(ss_former *f, int set, int first_tile, int tiles, ss_error *err)
-{
-    const ss_pattern_order order = {excitation_of(f, first_tile), tiles, is_wide(f),
-                                    (double)f->directions.count};
-    return ss_pattern_set_prepare(&f->sets[set], f->device, f->engine, &f->model.tuned, &order,
-                                  err);
-}
-
-static ss_status tune(ss_former *f, size_t frequency, ss_error *err)
-{
-    if (f->frequency == frequency + 1)
-        return SS_OK;
-    f->frequency = 0;
-    if (ss_tile_model_tune(&f->model, params_of(f)->frequencies_hz.items[frequency], err) ||
-        ss_bytes_resize(&f->excitations, f->tiles.count * sizeof(ss_excitation), err))
-        return err->status;
-    for (int i = 0; i < f->tiles.count; i++) {
-        const ss_tile tile = ss_tiles_at(&f->tiles, i);
-        ((ss_excitation *)f->excitations.data)[i] = ss_tile_model_excite(&f->model, &tile);
-    }
-    sort_into_kinds(f);
-    for (int kind = 0; kind < f->kinds; kind++)
-        if (prepare_set(f, kind, f->first_of[kind], 1, err))
-            return err->status;
-    if (!f->kinds && (upload_weights(f, err) || prepare_set(f, 0, 0, f->tiles.count, err)))
-        return err->status;
-    f->frequency = frequency + 1;
-    return SS_OK;
 }
 
 /* ---- A run of directions ---- */
@@ -243,7 +167,7 @@ static ss_status run_group(ss_former *f, const group *g, const block *b, ss_erro
 static ss_status run_by_kinds(ss_former *f, const block *b, ss_error *err)
 {
     for (int tile = 0, last = -1; tile < f->tiles.count; tile++) {
-        const int kind = kind_of(f, tile);
+        const int kind = ss_former_kind_of(f, tile);
         const group g = {&f->sets[kind].patterns, tile, 1, false};
         const bool is_at_hand = kind == last && b->count <= (uint64_t)run_length(f, g.patterns);
         const bool repeats = tile > f->first_of[kind] && (!stores(f) || is_at_hand);
@@ -295,7 +219,7 @@ ss_status ss_former_run(ss_former *f, ss_device *device, const ss_box *unit,
     const bool records = frequency == 0 && (stores(f) || f->directions.run.kind == SS_SIGHTS_GIVEN);
     f->device = device;
     f->engine = SS_ENGINE_FOR(device, ss_cpu_beam, ss_gpu_beam);
-    if (tune(f, frequency, err) || (records && record_directions(f, &b, err)))
+    if (ss_former_tune(f, frequency, err) || (records && record_directions(f, &b, err)))
         return err->status;
     return f->kinds ? run_by_kinds(f, &b, err) : run_by_dipoles(f, &b, err);
 }

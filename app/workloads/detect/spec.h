@@ -21,7 +21,8 @@ typedef struct {
 ss_status ss_detect_spec_make(ss_detect_spec *spec, const ss_detect_params *p, uint64_t seed,
                               ss_error *err);
 
-/* Finds the threshold, which takes too long to be part of checking a sweep. */
+/* Finds the bands' weights and the threshold, which take too long to be part of checking a sweep.
+ */
 void ss_detect_spec_complete(ss_detect_spec *spec);
 
 /* Working memory for each trial of a piece, on a CPU or a GPU. */
