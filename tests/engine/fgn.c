@@ -126,7 +126,8 @@ TEST(paths_equal_the_direct_sum_of_their_own_draws)
     }
 }
 
-/* On a GPU, single precision has a kernel for each of these sizes, and double takes cuFFT. */
+/* On a GPU, single precision has a kernel for each of these sizes, and double takes cuFFT. Pi in
+ * single precision gives the normals a mean of 3e-8, which all bins add to the first steps. */
 TEST(long_paths_are_the_same_in_both_precisions)
 {
     for (int length = 1 << 14; length <= 1 << 20; length *= 2) {
@@ -136,7 +137,7 @@ TEST(long_paths_are_the_same_in_both_precisions)
         spec.wide = false;
         double *x = generate(&spec, paths, sums);
         for (int i = 0; i < 3 * spec.length; i++)
-            assert_near(x[i], wide[i], 3e-5);
+            assert_near(x[i], wide[i], 1e-5 + 5e-5 / (1 + i % spec.length));
         assert_near(sums[LAGS - 1], wide_sums[LAGS - 1], 2e-6 * sums[0]);
         test_free(wide);
         test_free(x);
