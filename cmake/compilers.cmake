@@ -58,7 +58,7 @@ if(SIGSWEEP_SANITIZE OR SIGSWEEP_FUZZ)
     if(SIGSWEEP_FUZZ)
         list(APPEND sanitizers -fsanitize=fuzzer-no-link)
     endif()
-    list(APPEND c_flags ${sanitizers} -g -fno-omit-frame-pointer)
+    list(APPEND c_flags ${sanitizers} -O1 -g1 -fno-omit-frame-pointer) # -O3 takes minutes to build
     target_link_options(ss_settings INTERFACE ${sanitizers})
 endif()
 target_include_directories(ss_settings INTERFACE ${PROJECT_SOURCE_DIR})
