@@ -77,12 +77,12 @@ static ss_status check_code(const cudaDeviceProp &gpu, ss_error *err)
 ss_device *ss_gpu_open(int ordinal, ss_error *err)
 {
     cudaDeviceProp properties;
-    cudaStream_t stream;
+    cudaStream_t
+        stream; /* one that waits for the default stream, on which cuFFT uploads its plans */
     int fft_version = 0;
     if (ss_gpu_fft_start(&fft_version, err) || ss_cuda(cudaSetDevice(ordinal), "start", err) ||
         ss_cuda(cudaGetDeviceProperties(&properties, ordinal), "describe itself", err) ||
-        check_code(properties, err) ||
-        ss_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream", err))
+        check_code(properties, err) || ss_cuda(cudaStreamCreate(&stream), "make a stream", err))
         return nullptr;
     auto *gpu = static_cast<ss_gpu *>(ss_zeroed(sizeof(ss_gpu), err));
     if (!gpu) {

@@ -28,7 +28,6 @@ tar -xf /dist/*.tar.gz
 /sigsweep/jobs/quickstart.sh
 /sigsweep/tests/run.sh
 
-apt-get -qq install -y --no-install-recommends git >/dev/null
 for package in /dist/*.whl "git+file:///sigsweep#subdirectory=analysis"; do
     python3 -m venv --clear /venv
     /venv/bin/pip install --quiet "$package"
