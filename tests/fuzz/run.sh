@@ -14,7 +14,7 @@ build="build-fuzz"
 jobs/install-packages.sh clang-19 libclang-rt-19-dev libcmocka-dev libomp-19-dev llvm-19 python3
 cmake -B "$build" -DCMAKE_C_COMPILER=clang-19 -DSIGSWEEP_CUDA=OFF -DSIGSWEEP_FUZZ=ON >/dev/null
 cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
-    --target fuzz_job fuzz_sigmf fuzz_archive
+    --target fuzz_job fuzz_sigmf fuzz_archive fuzz_table
 
 # Usage: fuzz NAME DICTIONARY [MORE_SEEDS]. What it learns stays in the corpus for the next run.
 fuzz() {
@@ -29,4 +29,5 @@ fuzz() {
 fuzz job job.dict config
 fuzz sigmf recording.dict
 fuzz archive recording.dict
+fuzz table table.dict
 echo "The fuzzers found nothing."
