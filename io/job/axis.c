@@ -53,25 +53,6 @@ static long double between_ends(const ss_range *r, long double share)
     return r->log ? r->from * powl(r->to / r->from, share) : r->from + (r->to - r->from) * share;
 }
 
-/* The double nearest to the value's first decimal digits. A quotient of two exact doubles is
- * rounded as strtod would, and ten times faster; printf settles what lies near a tie. */
-static double to_digits(long double value, int digits)
-{
-    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    size_t shift = 0;
-    while (shift + 1 < SS_COUNT(tens) && fabsl(value) * tens[shift] < tens[digits - 1])
-        shift++;
-    const long double scaled = value * tens[shift], whole = rintl(scaled);
-    if (fabsl(scaled) >= tens[digits - 1] && fabsl(scaled) < tens[digits] &&
-        fabsl(scaled - whole) < 0.499L)
-        return (double)whole / tens[shift];
-    char text[40];
-    snprintf(text, sizeof text, "%.*Lg", digits, value);
-    return strtod(text, NULL);
-}
-
 /* To 15 digits, so that 0.1 + 0.2 is 0.3; to fewer where the sum has cancelled the leading digits
  * of `from`, so that 1000 - 999.999 is 0.001. */
 static long double rounded(const ss_range *r, long double value)
@@ -81,7 +62,9 @@ static long double rounded(const ss_range *r, long double value)
     const int cancelled = r->log ? 0 : (int)ceill(log10l(fmaxl(1, fabsl(r->from / value))));
     if (cancelled >= LDBL_DIG)
         return 0;
-    return to_digits(value, (int)ss_min(DBL_DIG, LDBL_DIG - cancelled));
+    char digits[40];
+    snprintf(digits, sizeof digits, "%.*Lg", (int)ss_min(DBL_DIG, LDBL_DIG - cancelled), value);
+    return strtod(digits, NULL);
 }
 
 /* A fractional step may pass `to` by a hair, as 0.166666666667 does on its way to 1. */
