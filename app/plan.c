@@ -71,11 +71,13 @@ static ss_status add_inputs(ss_plan *plan, ss_error *err)
     return SS_OK;
 }
 
-static ss_status add_selected_point(ss_plan *plan, ss_error *err)
+static ss_status measure_point(ss_plan *plan, size_t point, ss_error *err)
 {
+    if (ss_plan_select(plan, point, err))
+        return err->status;
     const ss_shape *shape = &plan->shape;
     ss_geometry *g = &plan->geometry;
-    const size_t point = plan->selected, row = point * g->axis_count;
+    const size_t row = point * g->axis_count;
     for (int axis = 0; axis < g->axis_count; axis++) {
         g->lengths[row + axis] = shape->axes[axis];
         g->steps[row + axis] = shape->steps[axis] ? shape->steps[axis] : shape->axes[axis];
@@ -83,27 +85,21 @@ static ss_status add_selected_point(ss_plan *plan, ss_error *err)
     g->partial_bytes[point] = shape->partial_bytes;
     for (size_t i = 0; i < SS_COUNT(shape->memory_bytes); i++)
         plan->memory_bytes[i] = fmax(plan->memory_bytes[i], shape->memory_bytes[i]);
-    if (ss_geometry_number(g, point, err) || settle_arrays(plan, err) || add_inputs(plan, err))
-        return ss_job_locate_error(&plan->job, point, err);
-    return SS_OK;
+    return ss_geometry_number(g, point, err) ? ss_job_locate_error(&plan->job, point, err) : SS_OK;
 }
 
-static ss_status probe_point(ss_plan *plan, size_t point, ss_error *err)
+static ss_status add_point(ss_plan *plan, size_t point, ss_error *err)
 {
-    const ss_shape *shape = &plan->shape;
-    if (ss_plan_select(plan, point, err))
+    if (measure_point(plan, point, err))
         return err->status;
-    double units = 1;
-    for (int axis = 0; axis < plan->geometry.axis_count; axis++)
-        if (shape->steps[axis])
-            units *= ceil((double)shape->axes[axis] / (double)shape->steps[axis]);
-    if (ss_geometry_check_records(units, shape->partial_bytes, err))
+    if (settle_arrays(plan, err) || add_inputs(plan, err))
         return ss_job_locate_error(&plan->job, point, err);
     return SS_OK;
 }
 
 /* Limits are mostly passed at the end of a range, so a long sweep has its corners checked first.
- * Bit i of a corner says that name i has its last value. */
+ * Their units are numbered again in their turn. Bit i of a corner says that name i has its last
+ * value. */
 static ss_status probe_corners(ss_plan *plan, ss_error *err)
 {
     enum { LONG_SWEEP = 1000, MOST_NAMES = 8 };
@@ -116,10 +112,10 @@ static ss_status probe_corners(ss_plan *plan, ss_error *err)
         size_t point = 0;
         for (size_t i = 0; i < names; i++)
             point += (corner >> i & 1) * (job->axes[i].count - 1) * job->axes[i].stride;
-        if (probe_point(plan, point, err))
+        if (measure_point(plan, point, err))
             return err->status;
     }
-    return probe_point(plan, job->points - 1, err);
+    return measure_point(plan, job->points - 1, err);
 }
 
 /* They travel as one message, at the greatest length that each axis has in the sweep. */
@@ -158,7 +154,7 @@ ss_status ss_plan_make(ss_plan *plan, const ss_options *options, const ss_bytes 
         ss_swept_check(&plan->job, err))
         return err->status;
     for (size_t point = 0; point < plan->job.points; point++)
-        if (ss_plan_select(plan, point, err) || add_selected_point(plan, err))
+        if (add_point(plan, point, err))
             return err->status;
     if (ss_same_file(plan->output, source.path) || ss_inputs_include(&plan->inputs, plan->output))
         return ss_refuse(err, "%s is an input of this job, so it cannot be its output",

@@ -18,7 +18,7 @@ ss_status ss_geometry_start(ss_geometry *g, const ss_workload *workload, size_t 
                : err->status;
 }
 
-ss_status ss_geometry_check_records(double units, uint64_t partial_bytes, ss_error *err)
+static ss_status check_records(double units, uint64_t partial_bytes, ss_error *err)
 {
     if (units * ((double)partial_bytes + sizeof(uint64_t)) <= SS_MAX_RECORD_BYTES)
         return SS_OK;
@@ -39,7 +39,7 @@ ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err)
         if (lengths[axis] > g->extents[axis])
             g->extents[axis] = lengths[axis];
     }
-    if (ss_geometry_check_records(units, g->partial_bytes[point], err))
+    if (check_records(units, g->partial_bytes[point], err))
         return err->status;
     g->first_unit[point + 1] = g->first_unit[point] + (uint64_t)units;
     g->first_partial[point + 1] =

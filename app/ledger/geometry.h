@@ -30,9 +30,6 @@ ss_status ss_geometry_start(ss_geometry *g, const ss_workload *workload, size_t 
 ss_status ss_geometry_number(ss_geometry *g, size_t point, ss_error *err);
 void ss_geometry_free(ss_geometry *g);
 
-/* Refuses a point of so many units, if their records are too large. */
-ss_status ss_geometry_check_records(double units, uint64_t partial_bytes, ss_error *err);
-
 uint64_t ss_geometry_units(const ss_geometry *g);
 size_t ss_geometry_point_of(const ss_geometry *g, uint64_t unit);
 

@@ -115,7 +115,7 @@ static ss_status search_and_store(acquire *a, ss_query query, ss_row *rows, ss_s
     for (const int end = query.row_end; query.row_begin < end; query.row_begin = query.row_end) {
         const int last = (int)ss_min(end, query.row_begin + fitting);
         query.row_end = ss_band_at(&a->bands, query.row_begin, last).row_end;
-        const int count = query.row_end - query.row_begin;
+        const int count = ss_query_rows(&query);
         if (ss_searcher_search(s, &a->bands, &query, rows, err) ||
             check_storable(s, rows, count, err) ||
             sink->write(sink, SS_ACQUIRE_CAF, query.caf, count * delays, err))
