@@ -225,6 +225,7 @@ def resident_bytes():
 
 
 def test_100000_calls_grow_no_memory(device):
+    """This watches the free memory of the whole GPU, so nothing else may use it meanwhile."""
     torch = pytest.importorskip("torch") if device == "gpu" else None
     paths = Simulator("fgn", device=device, xp=torch, length=8, paths=2)
 

@@ -107,10 +107,16 @@ SS_INLINE bool ss_acquire_is_reference(const ss_acquire_query *query, const ss_a
            (offset < 0 ? offset + grid->period : offset) >= query->guard_count;
 }
 
+/* Returns the factor on a replica that undoes the gain of the FFTs, and divides the cells by the
+ * replica's energy. */
+SS_INLINE float ss_acquire_replica_gain(const ss_acquire_grid *grid, int fft_size)
+{
+    return 1 / ((float)fft_size * sqrtf((float)ss_acquire_interval_energy(grid)));
+}
+
 /* Returns sample n of the zero-padded replica for an anchor bin, whose frequency in Doppler bins is
  * `bin`. The carrier's phase is zero in the middle of the code period, which makes the
- * interpolation weights real. The gain undoes that of the FFTs, and divides the cells by the
- * replica's energy. */
+ * interpolation weights real. */
 SS_INLINE ss_complex ss_acquire_replica_sample(const ss_gnss_code *code,
                                                const ss_acquire_grid *grid, int fft_size,
                                                double bin, int n)
@@ -119,7 +125,7 @@ SS_INLINE ss_complex ss_acquire_replica_sample(const ss_gnss_code *code,
         return ss_complex_of(0, 0);
     const float level =
         ss_gnss_subchip_level(code, (int)((int64_t)n * grid->modulation.subchips / grid->period));
-    const float gain = 1 / ((float)fft_size * sqrtf((float)ss_acquire_interval_energy(grid)));
+    const float gain = ss_acquire_replica_gain(grid, fft_size);
     const double time_s = (n - (grid->period - 1) / 2.0) / ss_acquire_sample_rate_hz(grid);
     return ss_cscale(ss_phasor_cycles(ss_acquire_doppler_hz(grid, bin) * time_s), level * gain);
 }

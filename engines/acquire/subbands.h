@@ -11,8 +11,8 @@
  *   anchor bin        y_f for every t, computed by FFT. Identifiers say `anchor`.
  *   interpolated bin  y_f at another f, computed as a weighted sum of anchor bins. It serves one
  *                     Doppler bin, or in `fast` those within an eighth of a cycle per period.
- * Identifiers say `interp`. sub-band          The interpolated bins that are made from one set of
- * anchor bins.
+ *                     Identifiers say `interp`.
+ *   sub-band          The interpolated bins that are made from one set of anchor bins.
  */
 #pragma once
 

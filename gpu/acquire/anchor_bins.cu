@@ -1,70 +1,153 @@
-#include "gpu/acquire/anchor_bins.cuh"
+#include "gpu/acquire/anchor_kernels.cuh"
+#include "gpu/common/runtime.cuh"
 
-#include "gpu/common/block_fft.cuh"
+#include <initializer_list>
 
-#include <cuda_fp16.h>
+constexpr int THREADS = 256; /* The threads of a CUDA block. This divides any FFT size. */
 
-namespace
+/* Cuts the samples into overlapping FFT blocks, padded with zeros. The CUDA grid is the FFT blocks,
+ * by their samples, by the snapshots. */
+static __global__ void cut_kernel(const ss_complex *samples, int64_t count,
+                                  ss_acquire_fft_blocks blocks, ss_complex *spectra)
 {
-
-/* A CUDA block computes one FFT block of one anchor bin. The anchor bins of an FFT block follow
- * each other, so that its spectrum stays in the cache. */
-template <int SIZE>
-__global__ void SS_BLOCK_FFT_BOUNDS(SIZE)
-    anchor_kernel(const __grid_constant__ ss_acquire_anchor_args args)
-{
-    constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
-    extern __shared__ ss_complex shared[];
-    const unsigned block = blockIdx.x / args.anchors, anchor = blockIdx.x % args.anchors;
-    const ss_complex *spectrum = args.spectra + size_t{block} * SIZE + threadIdx.x;
-    const ss_complex *replica = args.replicas + anchor * SIZE + threadIdx.x;
-    ss_complex points[POINTS];
-#pragma unroll
-    for (int i = 0; i < POINTS; i++)
-        points[i] = ss_cmul(spectrum[i * THREADS], ss_conj(replica[i * THREADS]));
-    ss_block_fft<SIZE>(points, shared);
-    const size_t first =
-        (size_t{anchor} * args.blocks.count + block) * args.blocks.hop + threadIdx.x;
-    const int left = args.blocks.hop - static_cast<int>(threadIdx.x);
-    if (args.half_precision) {
-        __half2 *lags = ss_gpu_keep_in_registers(static_cast<__half2 *>(args.lags) + first);
-#pragma unroll
-        for (int i = 0; i < POINTS; i++)
-            if (i * THREADS < left)
-                lags[i * THREADS] = __floats2half2_rn(points[i].re, points[i].im);
-    } else {
-        ss_complex *lags = ss_gpu_keep_in_registers(static_cast<ss_complex *>(args.lags) + first);
-#pragma unroll
-        for (int i = 0; i < POINTS; i++)
-            if (i * THREADS < left)
-                lags[i * THREADS] = points[i];
-    }
+    const int n = blockIdx.y * THREADS + threadIdx.x;
+    const int64_t sample = int64_t{blockIdx.x} * blocks.hop + n;
+    spectra[(int64_t{blockIdx.z} * blocks.count + blockIdx.x) * blocks.size + n] =
+        sample < count ? samples[blockIdx.z * count + sample] : ss_complex_of(0, 0);
 }
 
-/* Returns the kernel for this FFT size, or null if there is none. */
-auto kernel_for(int size)
+/* Makes the replica of each anchor bin. The CUDA grid is the samples, by a sub-band's anchor bins,
+ * by the sub-bands. */
+static __global__ void replica_kernel(const __grid_constant__ ss_gnss_code code,
+                                      ss_acquire_grid grid,
+                                      const __grid_constant__ ss_acquire_anchor_request request,
+                                      int size, ss_complex *replicas)
 {
-    return size == 4096    ? anchor_kernel<4096>
-           : size == 8192  ? anchor_kernel<8192>
-           : size == 16384 ? anchor_kernel<16384>
-                           : nullptr;
+    const int n = blockIdx.x * THREADS + threadIdx.x;
+    replicas[(int64_t{blockIdx.z} * gridDim.y + blockIdx.y) * size + n] = ss_acquire_replica_sample(
+        &code, &grid, size, ss_acquire_anchor_frequency(request, blockIdx.z, blockIdx.y), n);
 }
 
-} // namespace
-
-bool ss_acquire_can_fuse_anchors(const ss_device *device, int size)
+/* Multiplies the spectra by the conjugate spectrum of each replica. A thread takes one FFT point,
+ * counted through all FFT blocks. */
+static __global__ void product_kernel(const ss_complex *__restrict__ spectra,
+                                      const ss_complex *__restrict__ replicas, size_t size,
+                                      int anchors, ss_complex *__restrict__ products)
 {
-    return kernel_for(size) && ss_block_fft_shared_bytes(size) <= ss_gpu_of(device)->shared_bytes;
+    const size_t i = size_t{blockIdx.x} * THREADS + threadIdx.x;
+    const size_t anchor_points = size_t{gridDim.x} * THREADS;
+    const ss_complex x = spectra[i];
+    replicas += i & (size - 1);
+#pragma unroll 5
+    for (int anchor = 0; anchor < anchors; anchor++)
+        products[anchor * anchor_points + i] = ss_cmul(x, ss_conj(replicas[anchor * size]));
 }
 
-ss_status ss_acquire_run_fused_anchors(ss_device *device, const ss_acquire_anchor_args &args,
-                                       ss_error *err)
+/* Transforms `calls` batches of FFT blocks. They are separate calls because cuFFT's bits can depend
+ * on the size of a batch. */
+static ss_status transform(ss_acquire_anchor_bins *bins, const ss_buffer &buffer, int calls,
+                           int batch, int direction, ss_error *err)
 {
-    const int size = args.blocks.size;
-    const auto kernel = kernel_for(size);
-    if (ss_gpu_allow_shared(kernel, ss_block_fft_shared_bytes(size), err))
+    auto *blocks = static_cast<ss_complex *>(buffer.data);
+    for (int call = 0; call < calls; call++, blocks += int64_t{batch} * bins->blocks.size)
+        if (ss_gpu_fft(bins->device, &bins->ffts, CUFFT_C2C, blocks, bins->blocks.size, batch,
+                       direction, err))
+            return err->status;
+    return SS_OK;
+}
+
+static ss_acquire_fft_path path_for(const ss_device *device, int size)
+{
+    return ss_acquire_can_fuse_anchors(device, size) ? SS_ACQUIRE_FFT_FUSED
+           : ss_acquire_has_four_step(size)          ? SS_ACQUIRE_FFT_FOUR_STEP
+                                                     : SS_ACQUIRE_FFT_CUFFT;
+}
+
+/* Halves the FFT size if that gives a faster path. Smaller blocks overlap more, but that costs less
+ * than another pass through memory. */
+static void choose_blocks(ss_acquire_anchor_bins *bins)
+{
+    int size = ss_acquire_fft_blocks_of(&bins->grid).size;
+    if (size / 2 >= 2 * bins->grid.period &&
+        path_for(bins->device, size / 2) < path_for(bins->device, size))
+        size /= 2;
+    bins->blocks = ss_acquire_fft_blocks_sized(&bins->grid, size);
+    bins->path = path_for(bins->device, size);
+}
+
+ss_status ss_acquire_anchor_bins_load(ss_acquire_anchor_bins *bins, const ss_acquire_grid *grid,
+                                      const ss_complex *samples, int snapshots, ss_error *err)
+{
+    bins->grid = *grid;
+    bins->snapshots = snapshots;
+    choose_blocks(bins);
+    const int count = ss_acquire_all_blocks(*bins).count;
+    const size_t bytes = sizeof(ss_complex) * count * bins->blocks.size;
+    const bool reorders = bins->path == SS_ACQUIRE_FFT_FOUR_STEP;
+    ss_buffer *natural = reorders ? &bins->lags : &bins->spectra;
+    if (ss_buffer_reserve(bins->device, &bins->spectra, bytes, err) ||
+        ss_buffer_reserve(bins->device, natural, bytes, err))
         return err->status;
-    kernel<<<args.blocks.count * args.anchors, ss_block_fft_threads(size),
-             ss_block_fft_shared_bytes(size), ss_gpu_stream(device)>>>(args);
-    return ss_gpu_check_launch("compute the anchor bins", err);
+    auto *spectra = static_cast<ss_complex *>(natural->data);
+    cut_kernel<<<dim3(bins->blocks.count, bins->blocks.size / THREADS, snapshots), THREADS, 0,
+                 ss_gpu_stream(bins->device)>>>(samples, ss_acquire_snapshot_samples(grid),
+                                                bins->blocks, spectra);
+    if (ss_gpu_check_launch("cut the samples into blocks", err) ||
+        transform(bins, *natural, 1, count, CUFFT_FORWARD, err))
+        return err->status;
+    return reorders ? ss_acquire_order_for_four_step(*bins, spectra, err) : SS_OK;
+}
+
+static ss_status make_replicas(ss_acquire_anchor_bins *bins,
+                               const ss_acquire_anchor_request &request, const ss_gnss_code &code,
+                               ss_error *err)
+{
+    const int size = bins->blocks.size;
+    if (ss_buffer_reserve(bins->device, &bins->replicas,
+                          sizeof(ss_complex) * size * request.anchors * request.subbands, err))
+        return err->status;
+    replica_kernel<<<dim3(size / THREADS, request.anchors, request.subbands), THREADS, 0,
+                     ss_gpu_stream(bins->device)>>>(code, bins->grid, request, size,
+                                                    static_cast<ss_complex *>(bins->replicas.data));
+    if (ss_gpu_check_launch("make the replicas", err))
+        return err->status;
+    return transform(bins, bins->replicas, request.subbands, request.anchors, CUFFT_FORWARD, err);
+}
+
+static ss_status run_cufft(ss_acquire_anchor_bins *bins, const ss_acquire_anchor_request &request,
+                           ss_error *err)
+{
+    const ss_acquire_fft_blocks blocks = ss_acquire_all_blocks(*bins);
+    product_kernel<<<blocks.size / THREADS * blocks.count, THREADS, 0,
+                     ss_gpu_stream(bins->device)>>>(static_cast<ss_complex *>(bins->spectra.data),
+                                                    static_cast<ss_complex *>(bins->replicas.data),
+                                                    blocks.size, request.anchors * request.subbands,
+                                                    static_cast<ss_complex *>(bins->lags.data));
+    if (ss_gpu_check_launch("multiply the spectra", err))
+        return err->status;
+    return transform(bins, bins->lags, request.subbands, request.anchors * blocks.count,
+                     CUFFT_INVERSE, err);
+}
+
+ss_status ss_acquire_anchor_bins_run(ss_acquire_anchor_bins *bins,
+                                     const ss_acquire_anchor_request &request,
+                                     const ss_gnss_code &code, ss_error *err)
+{
+    const size_t bytes =
+        ss_acquire_anchor_bytes(*bins, request.half_precision) * request.anchors * request.subbands;
+    if (ss_buffer_reserve(bins->device, &bins->lags, bytes, err))
+        return err->status;
+    if (bins->path == SS_ACQUIRE_FFT_FOUR_STEP)
+        return ss_acquire_run_four_step(bins, request, code, err);
+    if (make_replicas(bins, request, code, err))
+        return err->status;
+    return bins->path == SS_ACQUIRE_FFT_FUSED ? ss_acquire_run_fused_anchors(*bins, request, err)
+                                              : run_cufft(bins, request, err);
+}
+
+void ss_acquire_anchor_bins_release(ss_acquire_anchor_bins *bins)
+{
+    ss_gpu_fft_cache_release(bins->device, &bins->ffts);
+    for (ss_buffer *buffer : {&bins->spectra, &bins->replicas, &bins->lags})
+        ss_buffer_release(bins->device, buffer);
 }

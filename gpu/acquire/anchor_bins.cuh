@@ -1,22 +1,89 @@
-/* Computes the anchor bins in one fused kernel. It multiplies the spectra, takes the inverse FFT in
- * shared memory, and stores the lags that have not wrapped around. */
+/* Computes the anchor bins of engines/acquire/subbands.h, by overlap-save FFT. */
 #pragma once
 
-#include "core/device.h"
-#include "engines/acquire/subbands.h"
-#include "math/complex.h"
+#include "engines/acquire/caf.h"
+#include "gpu/common/fft.cuh"
 
-struct ss_acquire_anchor_args {
-    ss_acquire_fft_blocks blocks;
-    int anchors;
-    const ss_complex *spectra;  /* The samples' spectra, as [block][size]. */
-    const ss_complex *replicas; /* The replicas' spectra, as [anchor bin][size]. */
-    void *lags;                 /* The output, as [anchor bin][block][hop]. */
-    bool half_precision;        /* The lags are __half2 instead of ss_complex. */
+#include <cuda_fp16.h>
+
+enum ss_acquire_fft_path { SS_ACQUIRE_FFT_FUSED, SS_ACQUIRE_FFT_FOUR_STEP, SS_ACQUIRE_FFT_CUFFT };
+
+/* Initialise this to zeros, and then set its device. */
+struct ss_acquire_anchor_bins {
+    ss_device *device;
+    ss_acquire_grid grid;
+    ss_acquire_fft_blocks blocks; /* The FFT blocks of one snapshot. */
+    int snapshots;
+    ss_acquire_fft_path path; /* The FFT size and the GPU's shared memory decide this. */
+    ss_gpu_fft_cache ffts;
+    ss_buffer spectra;  /* The samples' spectra, as [snapshot][block][size]. */
+    ss_buffer replicas; /* The replicas' spectra, or for the four-step FFT the code's levels. */
+    ss_buffer lags;     /* The output, as [anchor bin][snapshot][block][pitch]. */
 };
 
-/* Says whether there is a fused kernel for this FFT size that fits the GPU's shared memory. */
-bool ss_acquire_can_fuse_anchors(const ss_device *device, int size);
+/* A request asks for the anchor bins of neighbouring sub-bands, numbered through all of them. */
+struct ss_acquire_anchor_request {
+    int first_bin; /* The first Doppler bin of the first sub-band. */
+    int subbands, subband_bins;
+    int anchors; /* The anchor bins in each sub-band. */
+    double anchor_offsets[SS_ACQUIRE_MAX_ANCHORS];
+    bool half_precision; /* The lags are __half2 instead of ss_complex. cuFFT cannot do that. */
+};
 
-ss_status ss_acquire_run_fused_anchors(ss_device *device, const ss_acquire_anchor_args &args,
-                                       ss_error *err);
+/* Returns the frequency of a sub-band's anchor bin, in Doppler bins. */
+inline __device__ double ss_acquire_anchor_frequency(const ss_acquire_anchor_request &request,
+                                                     int subband, int anchor)
+{
+    return request.first_bin + subband * request.subband_bins + request.anchor_offsets[anchor];
+}
+
+/* Returns the FFT blocks of all snapshots, which lie one after another. */
+inline ss_acquire_fft_blocks ss_acquire_all_blocks(const ss_acquire_anchor_bins &bins)
+{
+    return {bins.blocks.size, bins.blocks.hop, bins.blocks.count * bins.snapshots};
+}
+
+/* Returns the distance between the FFT blocks in `lags`. Each has `hop` valid lags. */
+inline int ss_acquire_lag_pitch(const ss_acquire_anchor_bins &bins)
+{
+    return bins.path == SS_ACQUIRE_FFT_FUSED ? bins.blocks.hop : bins.blocks.size;
+}
+
+/* Returns the size in `lags` of one anchor bin. */
+inline size_t ss_acquire_anchor_bytes(const ss_acquire_anchor_bins &bins, bool half_precision)
+{
+    return (half_precision ? sizeof(__half2) : sizeof(ss_complex)) * ss_acquire_lag_pitch(bins) *
+           ss_acquire_all_blocks(bins).count;
+}
+
+/* These read and write a lag of either precision. */
+inline __device__ ss_complex ss_acquire_lag_f32(ss_complex lag)
+{
+    return lag;
+}
+
+inline __device__ ss_complex ss_acquire_lag_f32(__half2 lag)
+{
+    return {__low2float(lag), __high2float(lag)};
+}
+
+inline __device__ void ss_acquire_lag_store(ss_complex lag, ss_complex *to)
+{
+    *to = lag;
+}
+
+inline __device__ void ss_acquire_lag_store(ss_complex lag, __half2 *to)
+{
+    *to = __floats2half2_rn(lag.re, lag.im);
+}
+
+/* Cuts the snapshots into FFT blocks, and keeps their spectra. */
+ss_status ss_acquire_anchor_bins_load(ss_acquire_anchor_bins *bins, const ss_acquire_grid *grid,
+                                      const ss_complex *samples, int snapshots, ss_error *err);
+
+/* Fills `lags`. An anchor bin's bits do not depend on the other sub-bands of the request. */
+ss_status ss_acquire_anchor_bins_run(ss_acquire_anchor_bins *bins,
+                                     const ss_acquire_anchor_request &request,
+                                     const ss_gnss_code &code, ss_error *err);
+
+void ss_acquire_anchor_bins_release(ss_acquire_anchor_bins *bins);

@@ -32,7 +32,8 @@ struct ss_acquire_sum_kernel {
 
 constexpr int SS_ACQUIRE_SUM_WARPS = 4;
 
-/* Chooses a kernel for the sliding sum in single precision. There is one for every grid. */
+/* Chooses a kernel for the sliding sum in single precision. There is one for every grid
+ * with T > 1. */
 ss_acquire_sum_kernel ss_acquire_f32_sum_kernel(const ss_acquire_grid &grid, int bins_per_interp);
 
 /* Chooses a kernel for the fast method that uses the tensor cores. `kernel` is null if none serves
@@ -79,6 +80,14 @@ inline __device__ void ss_acquire_partial_add(ss_acquire_partial_stats &partial,
     }
 }
 
+/* Returns the partial statistics of a Doppler bin, in this CUDA block's snapshot. */
+inline __device__ ss_acquire_partial_stats *ss_acquire_partials_of(const ss_acquire_sum_args &args,
+                                                                   int bin)
+{
+    const int64_t position = (bin - args.subband.bin_begin) * gridDim.z + blockIdx.z;
+    return args.partials + position * args.partials_per_bin;
+}
+
 /* Combines the partial statistics of a warp's lanes, and stores them as number `index` of the
  * Doppler bin. */
 inline __device__ void ss_acquire_partial_store(const ss_acquire_sum_args &args, int bin, int index,
@@ -89,7 +98,6 @@ inline __device__ void ss_acquire_partial_store(const ss_acquire_sum_args &args,
                                      [](int a, int b) { return min(a, b); });
     const ss_acquire_partial_stats partial = {peak, delay, ss_warp_sum(own.sum),
                                               ss_warp_sum(own.squares)};
-    const int64_t position = (bin - args.subband.bin_begin) * gridDim.z + blockIdx.z;
     if (threadIdx.x == 0)
-        args.partials[position * args.partials_per_bin + index] = partial;
+        ss_acquire_partials_of(args, bin)[index] = partial;
 }

@@ -131,8 +131,6 @@ ss_acquire_sum_kernel ss_acquire_f32_sum_kernel(const ss_acquire_grid &grid, int
     if (bins_per_interp > ss_acquire_comb_spacing(&grid))
         return kernel_for<20, SS_ACQUIRE_MAX_COMB_BINS, false>(grid, bins_per_interp);
     switch (grid.coherent) {
-    case 1:
-        return kernel_for<1, 1, true>(grid, bins_per_interp);
     case 2:
         return kernel_for<2, 1, true>(grid, bins_per_interp);
     case 4:

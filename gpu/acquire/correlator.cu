@@ -1,16 +1,17 @@
-/* The GPU's correlator. For each sub-band it makes the interpolated bins, runs a coherent
- * sum, and adds up the partial statistics of each Doppler bin. */
+/* The GPU's correlator. For each sub-band it makes the anchor bins and the interpolated bins, runs
+ * a coherent sum, and adds up the partial statistics of each Doppler bin. */
 #include "gpu/acquire/correlator.cuh"
 
-#include "gpu/acquire/coherent_sum.cuh"
 #include "gpu/acquire/interpolation.cuh"
+#include "gpu/acquire/one_period_sum.cuh"
 
 #include <cstdlib>
+#include <cstring>
+#include <initializer_list>
 
 struct ss_acquire_correlator {
-    ss_acquire_interpolator interpolator;
-    ss_buffer partials, weights;
-    ss_acquire_hypotheses hypotheses; /* Those of the query that is being searched. */
+    ss_acquire_anchor_bins anchors;
+    ss_buffer interps, partials, weights;
 };
 
 /* Adds up partial statistics. The CUDA grid is the Doppler bins by the snapshots, with one warp for
@@ -41,51 +42,70 @@ ss_acquire_correlator *ss_acquire_gpu_create(ss_device *device, ss_error *err)
     auto *correlator =
         static_cast<ss_acquire_correlator *>(ss_calloc(sizeof(ss_acquire_correlator), err));
     if (correlator)
-        correlator->interpolator.device = device;
+        correlator->anchors.device = device;
     return correlator;
 }
 
 void ss_acquire_gpu_destroy(ss_acquire_correlator *correlator)
 {
-    ss_acquire_interpolator_release(&correlator->interpolator);
-    ss_buffer_release(correlator->interpolator.device, &correlator->partials);
-    ss_buffer_release(correlator->interpolator.device, &correlator->weights);
+    ss_acquire_anchor_bins_release(&correlator->anchors);
+    for (ss_buffer *buffer : {&correlator->interps, &correlator->partials, &correlator->weights})
+        ss_buffer_release(correlator->anchors.device, buffer);
     free(correlator);
 }
 
 ss_status ss_acquire_gpu_load(ss_acquire_correlator *correlator, const ss_acquire_grid *grid,
                               const ss_complex *samples, int snapshots, ss_error *err)
 {
-    return ss_acquire_interpolator_load(&correlator->interpolator, grid, samples, snapshots, err);
+    return ss_acquire_anchor_bins_load(&correlator->anchors, grid, samples, snapshots, err);
 }
 
-static ss_status search_subband(ss_acquire_correlator *correlator,
-                                const ss_acquire_subband_plan *plan,
-                                const ss_acquire_sum_kernel &sum_kernel,
-                                const ss_acquire_query &query, const ss_acquire_subband &subband,
-                                ss_acquire_bin_stats *bins, ss_error *err)
+static ss_acquire_anchor_request request_for(const ss_acquire_subband_plan &plan,
+                                             const ss_acquire_subband &first, bool half_precision)
 {
-    ss_acquire_interpolator *interpolator = &correlator->interpolator;
-    if (ss_acquire_interpolator_run(interpolator, plan, subband, *query.code,
-                                    sum_kernel.half_precision, err))
+    ss_acquire_anchor_request request = {first.first_bin, 1,  ss_acquire_subband_bins(&plan),
+                                         plan.anchors,    {}, half_precision};
+    memcpy(request.anchor_offsets, plan.anchor_offsets, sizeof request.anchor_offsets);
+    return request;
+}
+
+static ss_status reserve_partials(ss_acquire_correlator *correlator, int partials_per_bin,
+                                  const ss_acquire_anchor_request &request,
+                                  ss_acquire_sum_args &args, ss_error *err)
+{
+    const size_t bytes = sizeof *args.partials * partials_per_bin * correlator->anchors.snapshots *
+                         request.subbands * request.subband_bins;
+    if (ss_buffer_reserve(correlator->anchors.device, &correlator->partials, bytes, err))
         return err->status;
-    const ss_acquire_sum_args args = {
-        interpolator->grid,
-        query,
-        subband,
-        plan->bins_per_interp,
-        interpolator->interps.data,
-        static_cast<size_t>(interpolator->blocks.count) * interpolator->blocks.hop,
-        static_cast<ss_acquire_partial_stats *>(correlator->partials.data),
-        sum_kernel.partials_per_bin,
-        correlator->hypotheses};
-    const cudaStream_t stream = ss_gpu_stream(interpolator->device);
-    const dim3 blocks(sum_kernel.blocks, subband.interp_end - subband.interp_begin,
-                      interpolator->snapshots);
-    sum_kernel.kernel<<<blocks, dim3(SS_WARP_SIZE, SS_ACQUIRE_SUM_WARPS), 0, stream>>>(args);
-    bin_stats_kernel<<<dim3(subband.bin_end - subband.bin_begin, interpolator->snapshots),
-                       SS_WARP_SIZE, 0, stream>>>(args, bins);
-    return ss_gpu_check_launch("sum the correlations", err);
+    args.partials = static_cast<ss_acquire_partial_stats *>(correlator->partials.data);
+    args.partials_per_bin = partials_per_bin;
+    return SS_OK;
+}
+
+/* Sums of one code period are quick, so a launch needs several sub-bands to fill the GPU. This
+ * widens `args.subband` to as many as the device's buffer holds. */
+static ss_status sum_one_period(ss_acquire_correlator *correlator,
+                                const ss_acquire_subband_plan &plan, ss_acquire_sum_args &args,
+                                ss_error *err)
+{
+    ss_acquire_anchor_bins &anchors = correlator->anchors;
+    /* Half precision errs far less than the interpolation of the fast method. */
+    const bool half_precision = plan.method == SS_ACQUIRE_FAST && plan.anchors < plan.interps &&
+                                anchors.path == SS_ACQUIRE_FFT_FOUR_STEP;
+    ss_acquire_anchor_request request = request_for(plan, args.subband, half_precision);
+    const size_t subband_bytes = plan.anchors * ss_acquire_anchor_bytes(anchors, half_precision);
+    const size_t fitting =
+        static_cast<size_t>(ss_device_budget_of(anchors.device)->buffer_bytes) / subband_bytes;
+    request.subbands =
+        ss_min(ss_max(1, fitting),
+               ss_ceil_div(args.query.bin_end - request.first_bin, request.subband_bins));
+    args.subband.bin_end =
+        ss_min(args.query.bin_end, request.first_bin + request.subbands * request.subband_bins);
+    if (reserve_partials(correlator, ss_acquire_one_period_partials(args.grid), request, args,
+                         err) ||
+        ss_acquire_anchor_bins_run(&anchors, request, *args.query.code, err))
+        return err->status;
+    return ss_acquire_sum_one_period(anchors, request, plan, args, err);
 }
 
 static ss_acquire_sum_kernel choose_kernel(const ss_acquire_grid &grid, int bins_per_interp)
@@ -96,26 +116,65 @@ static ss_acquire_sum_kernel choose_kernel(const ss_acquire_grid &grid, int bins
     return tensor.kernel ? tensor : ss_acquire_f32_sum_kernel(grid, bins_per_interp);
 }
 
+/* Makes the interpolated bins of `args.subband`, and points `args` at them. */
+static ss_status make_interps(ss_acquire_correlator *correlator,
+                              const ss_acquire_subband_plan &plan, const ss_acquire_sum_kernel &sum,
+                              ss_acquire_sum_args &args, ss_error *err)
+{
+    ss_acquire_anchor_bins &anchors = correlator->anchors;
+    const bool is_fused = anchors.path == SS_ACQUIRE_FFT_FUSED;
+    const ss_acquire_anchor_request request =
+        request_for(plan, args.subband, sum.half_precision && is_fused);
+    if (reserve_partials(correlator, sum.partials_per_bin, request, args, err) ||
+        ss_acquire_anchor_bins_run(&anchors, request, *args.query.code, err))
+        return err->status;
+    args.length = static_cast<size_t>(anchors.blocks.count) * anchors.blocks.hop;
+    /* If every interpolated bin is an anchor bin, the fused kernel leaves nothing to do. */
+    if (is_fused && plan.anchors == plan.interps) {
+        args.interps =
+            static_cast<char *>(anchors.lags.data) +
+            args.subband.interp_begin * ss_acquire_anchor_bytes(anchors, sum.half_precision);
+        return SS_OK;
+    }
+    const ss_status status = ss_acquire_interpolate(anchors, request, plan, args.subband,
+                                                    sum.half_precision, &correlator->interps, err);
+    args.interps = correlator->interps.data;
+    return status;
+}
+
+static ss_status sum_several_periods(ss_acquire_correlator *correlator,
+                                     const ss_acquire_subband_plan &plan, ss_acquire_sum_args &args,
+                                     ss_error *err)
+{
+    const ss_acquire_sum_kernel sum = choose_kernel(args.grid, plan.bins_per_interp);
+    if (make_interps(correlator, plan, sum, args, err))
+        return err->status;
+    const dim3 blocks(sum.blocks, args.subband.interp_end - args.subband.interp_begin,
+                      correlator->anchors.snapshots);
+    sum.kernel<<<blocks, dim3(SS_WARP_SIZE, SS_ACQUIRE_SUM_WARPS), 0,
+                 ss_gpu_stream(correlator->anchors.device)>>>(args);
+    return ss_gpu_check_launch("sum the correlations", err);
+}
+
 ss_status ss_acquire_gpu_search(ss_acquire_correlator *correlator,
                                 const ss_acquire_subband_plan *plan, const ss_acquire_query *query,
                                 ss_acquire_bin_stats *bins, ss_error *err)
 {
-    const ss_acquire_interpolator &interpolator = correlator->interpolator;
-    const ss_acquire_sum_kernel sum_kernel =
-        choose_kernel(interpolator.grid, plan->bins_per_interp);
-    const size_t bin_bytes =
-        sizeof(ss_acquire_partial_stats) * interpolator.snapshots * sum_kernel.partials_per_bin;
-    if (ss_acquire_hypotheses_make(&correlator->hypotheses, &interpolator.grid, query,
-                                   interpolator.device, &correlator->weights, err) ||
-        ss_buffer_reserve(interpolator.device, &correlator->partials,
-                          ss_acquire_subband_bins(plan) * bin_bytes, err))
+    const ss_acquire_anchor_bins &anchors = correlator->anchors;
+    const auto sum = anchors.grid.coherent == 1 ? sum_one_period : sum_several_periods;
+    ss_acquire_sum_args args = {};
+    args.grid = anchors.grid;
+    args.query = *query;
+    args.bins_per_interp = plan->bins_per_interp;
+    if (ss_acquire_hypotheses_make(&args.hypotheses, &args.grid, query, anchors.device,
+                                   &correlator->weights, err))
         return err->status;
-    for (int bin = query->bin_begin; bin < query->bin_end;) {
-        const ss_acquire_subband subband = ss_acquire_subband_at(plan, bin, query->bin_end);
-        if (search_subband(correlator, plan, sum_kernel, *query, subband,
-                           bins + (bin - query->bin_begin), err))
+    for (int bin = query->bin_begin; bin < query->bin_end; bin = args.subband.bin_end) {
+        args.subband = ss_acquire_subband_at(plan, bin, query->bin_end);
+        if (sum(correlator, *plan, args, err))
             return err->status;
-        bin = subband.bin_end;
+        bin_stats_kernel<<<dim3(args.subband.bin_end - bin, anchors.snapshots), SS_WARP_SIZE, 0,
+                           ss_gpu_stream(anchors.device)>>>(args, bins + (bin - query->bin_begin));
     }
-    return SS_OK;
+    return ss_gpu_check_launch("add up the statistics", err);
 }

@@ -159,9 +159,9 @@ static void check_stats_against_cells(const fixture *f, const ss_acquire_bin_sta
     assert_near(stats->variance, squares / count - pow(sum / count, 2), 1e-5 * squares / count);
 }
 
-/* Together these grids cover every
- * form of the sliding coherent sum, code periods that fill no whole vector, several sub-bands, and
- * Dopplers at which the code drifts by many samples. */
+/* Together these grids cover every form of the sliding coherent sum and of a GPU's FFT, code
+ * periods that fill no whole vector, several sub-bands, and Dopplers at which the code drifts by
+ * many samples. */
 static const test_grid_shape grids[] = {
     {1023, 20, 4, 2, 7900, 70}, {1001, 20, 3, 2, -8100, 45}, {517, 10, 19, 2, -9000, 31},
     {700, 5, 6, 3, 3000, 17},   {333, 4, 5, 1, -8, 17},      {2046, 2, 3, 2, -40, 81},
@@ -169,7 +169,8 @@ static const test_grid_shape grids[] = {
     {301, 45, 3, 2, 20000, 25}, {640, 12, 2, 2, -13, 27},    {260, 23, 2, 4, -30000, 50},
     {400, 20, 30, 2, 7000, 23}, {9000, 3, 2, 2, -5000, 7},   {2046, 20, 3, 2, 769, 3},
     {530, 15, 2, 3, 4000, 47},  {210, 18, 3, 1, -77, 29},    {8000, 5, 2, 2, -12, 25},
-    {1100, 6, 1, 2, -40, 81}};
+    {1100, 6, 1, 2, -40, 81},   {8300, 1, 9, 2, -300, 70},   {17001, 1, 3, 16, 900, 70},
+    {41000, 1, 3, 2, -20, 12},  {70000, 1, 1, 2, 7, 2},      {700, 1, 4, 8, -90, 200}};
 
 TEST(exact_cells_equal_the_definition)
 {

@@ -54,7 +54,13 @@ TEST(acquire_has_the_same_bits_by_every_route)
 {
     static const char *const jobs[] = {
         "acquire = { prns = [3, 7, 9]; batch = 2; coherent_ms = 1; noncoherent = 2; store_caf = "
-        "true; simulate = { prns = 7; cn0_dbhz = 48; }; };"};
+        "true; simulate = { prns = 7; cn0_dbhz = 48; }; };",
+        /* A call joins the PRNs of these, and each of GLONASS's has its own samples. */
+        ("acquire = { signal = \"galileo_e1c\"; prns = [3, 7, 9]; noncoherent = 2; doppler_min_hz "
+         "= -500; "
+         "doppler_max_hz = 500; simulate = { prns = 7; cn0_dbhz = 48; }; };"),
+        ("acquire = { signal = \"glonass_l1of\"; prns = [-1, 0, 2]; noncoherent = 2; "
+         "simulate = { prns = 2; cn0_dbhz = 48; }; };")};
     check_jobs(jobs, SS_COUNT(jobs), false);
 }
 

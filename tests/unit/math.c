@@ -1,5 +1,6 @@
 /* Random numbers and special functions against published values. */
 #include "math/box_muller.h"
+#include "math/median.h"
 #include "math/special.h"
 #include "tests/check.h"
 
@@ -26,9 +27,24 @@ TEST(gamma_thresholds_equal_scipys)
                     1e-9 * cases[i][2]);
 }
 
+/* The values are a shuffle of 0 to count - 1, in which `ties` neighbours are then made equal. */
+TEST(the_median_has_the_middle_rank)
+{
+    static const int primes[] = {1, 2, 3, 5, 127, 251};
+    double values[251];
+    for (size_t p = 0; p < SS_COUNT(primes); p++)
+        for (int count = primes[p], stride = 1; stride <= ss_max(1, count - 1); stride++)
+            for (int ties = 1; ties <= 256; ties *= 4) {
+                for (int i = 0; i < count; i++)
+                    values[i] = floor((double)((i * stride + 7) % count) / ties);
+                assert_near(ss_median(values, count), floor(floor(count / 2.0) / ties), 0);
+            }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(philox_gives_the_published_answers),
-                                       cmocka_unit_test(gamma_thresholds_equal_scipys)};
+                                       cmocka_unit_test(gamma_thresholds_equal_scipys),
+                                       cmocka_unit_test(the_median_has_the_middle_rank)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

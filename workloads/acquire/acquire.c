@@ -166,24 +166,72 @@ static ss_status store_unsearched(acquire *a, ss_device *device, uint64_t bins, 
     return status;
 }
 
+/* Tunes the receiver to the PRN of a row, and gives the query for the box's Doppler bins. */
+static ss_status start_row(acquire *a, ss_device *device, const ss_box *box, uint64_t row,
+                           ss_acquire_query *query, ss_error *err)
+{
+    ss_acquire_receiver *receiver = &a->receiver;
+    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[row], err))
+        return err->status;
+    ss_acquire_plan_weights(&a->plan);
+    const int first = receiver->space.grid.first_bin + (int)box->start[SS_ACQUIRE_AXIS_DOPPLER];
+    *query = ss_acquire_receiver_query(receiver, a->prns.numbers[row], first,
+                                       first + (int)box->count[SS_ACQUIRE_AXIS_DOPPLER]);
+    return SS_OK;
+}
+
+/* Searches `count` neighbouring rows, and waits for the device only after the last. */
+static ss_status search_rows(acquire *a, ss_device *device, const ss_box *box, uint64_t first,
+                             uint64_t count, ss_acquire_bin_stats *stats, ss_error *err)
+{
+    const uint64_t bins = box->count[SS_ACQUIRE_AXIS_DOPPLER];
+    ss_acquire_query query;
+    for (uint64_t i = 0; i < count; i++)
+        if (start_row(a, device, box, first + i, &query, err) ||
+            ss_acquire_receiver_reserve(&a->receiver, count * bins, err) ||
+            ss_acquire_receiver_queue(&a->receiver, &a->plan, &query, i * bins, err))
+            return err->status;
+    return count ? ss_acquire_receiver_collect(&a->receiver, stats, count * bins, err) : SS_OK;
+}
+
+static ss_status run_stored_unit(acquire *a, ss_device *device, const ss_box *unit, void *partial,
+                                 ss_sink *sink, ss_error *err)
+{
+    const uint64_t row = unit->start[SS_ACQUIRE_AXIS_PRN];
+    if (!a->prns.searched[row])
+        return store_unsearched(a, device, unit->count[SS_ACQUIRE_AXIS_DOPPLER], sink, err);
+    ss_acquire_query query;
+    return start_row(a, device, unit, row, &query, err)
+               ? err->status
+               : search_and_store(a, query, partial, sink, err);
+}
+
 static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err)
 {
     acquire *a = state;
-    ss_acquire_receiver *receiver = &a->receiver;
-    const uint64_t row = unit->start[SS_ACQUIRE_AXIS_PRN],
-                   bins = unit->count[SS_ACQUIRE_AXIS_DOPPLER];
-    if (!a->prns.searched[row])
-        return a->params->store_caf ? store_unsearched(a, device, bins, sink, err) : SS_OK;
-    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[row], err))
-        return err->status;
-    ss_acquire_plan_weights(&a->plan);
-    const int first = receiver->space.grid.first_bin + (int)unit->start[SS_ACQUIRE_AXIS_DOPPLER];
-    const ss_acquire_query query =
-        ss_acquire_receiver_query(receiver, a->prns.numbers[row], first, first + (int)bins);
-    return a->params->store_caf
-               ? search_and_store(a, query, partial, sink, err)
-               : ss_acquire_receiver_search(receiver, &a->plan, &query, partial, err);
+    if (a->params->store_caf)
+        return run_stored_unit(a, device, unit, partial, sink, err);
+    const uint64_t begin = unit->start[SS_ACQUIRE_AXIS_PRN],
+                   end = begin + unit->count[SS_ACQUIRE_AXIS_PRN];
+    for (uint64_t first = begin, row = begin; row <= end; row++)
+        if (row == end || !a->prns.searched[row]) {
+            if (search_rows(a, device, unit, first, row - first,
+                            (ss_acquire_bin_stats *)partial + (first - begin) * a->batch, err))
+                return err->status;
+            first = row + 1;
+        }
+    return SS_OK;
+}
+
+/* PRNs are joined if each is one unit. */
+static void join_units(const void *state, const ss_device_budget *budget,
+                       uint64_t shape[SS_MAX_AXES])
+{
+    const acquire *a = state;
+    const double cells = (double)a->batch * (double)ss_acquire_snapshot_samples(&a->plan.grid);
+    if (a->units_per_prn == 1 && !a->params->store_caf)
+        shape[SS_ACQUIRE_AXIS_PRN] = ss_joined_length(1, cells, budget);
 }
 
 /* ---- The summaries ---- */
@@ -195,8 +243,25 @@ typedef struct {
     double interference_db;
 } point_report;
 
+static const ss_acquire_bin_stats *bins_of(const acquire *a, const point_report *report, size_t row)
+{
+    return report->partials + row * a->units_per_prn * a->batch;
+}
+
+/* Refinement always starts with a PRN's highest Doppler bin, so all of those are queued at once. */
+static ss_status refine_highest(acquire *a, const point_report *report, const size_t *rows,
+                                size_t count, ss_acquire_bin_stats *highest, ss_error *err)
+{
+    ss_status status = ss_acquire_receiver_reserve(&a->receiver, count, err);
+    for (size_t i = 0; status == SS_OK && i < count; i++)
+        status = ss_acquire_queue_highest_bin(&a->receiver, a->prns.numbers[rows[i]],
+                                              bins_of(a, report, rows[i]), i, err);
+    return status ? status : ss_acquire_receiver_collect(&a->receiver, highest, count, err);
+}
+
 static ss_status find_peak(acquire *a, const point_report *report, size_t row,
-                           ss_acquire_peak *peak, ss_error *err)
+                           const ss_acquire_bin_stats *highest, ss_acquire_peak *peak,
+                           ss_error *err)
 {
     ss_acquire_receiver *receiver = &a->receiver;
     const ss_acquire_grid *grid = &receiver->space.grid;
@@ -204,10 +269,9 @@ static ss_status find_peak(acquire *a, const point_report *report, size_t row,
     const double threshold = ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm);
     if (ss_bytes_resize(&a->scratch, grid->bins * sizeof(ss_acquire_bin_stats), err))
         return err->status;
-    ss_acquire_bin_stats *bins = memcpy(
-        a->scratch.data, report->partials + row * a->units_per_prn * a->batch, a->scratch.size);
+    ss_acquire_bin_stats *bins = memcpy(a->scratch.data, bins_of(a, report, row), a->scratch.size);
     if (a->plan.method == SS_ACQUIRE_FAST &&
-        ss_acquire_refine_bins(receiver, prn, threshold, bins, err))
+        ss_acquire_refine_bins(receiver, prn, threshold, *highest, bins, err))
         return err->status;
     *peak = ss_acquire_peak_of(grid, prn, threshold, bins);
     ss_acquire_report_bins(receiver, bins, row, report->summaries);
@@ -220,10 +284,12 @@ static ss_status finish_carrier(acquire *a, ss_device *device, const size_t *row
 {
     ss_acquire_receiver *receiver = &a->receiver;
     ss_acquire_peak peaks[SS_GNSS_PRN_COUNT];
-    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[rows[0]], err))
+    ss_acquire_bin_stats highest[SS_GNSS_PRN_COUNT];
+    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[rows[0]], err) ||
+        (a->plan.method == SS_ACQUIRE_FAST && refine_highest(a, report, rows, count, highest, err)))
         return err->status;
     for (size_t i = 0; i < count; i++)
-        if (find_peak(a, report, rows[i], &peaks[i], err))
+        if (find_peak(a, report, rows[i], &highest[i], &peaks[i], err))
             return err->status;
     if (ss_acquire_run_detector(receiver, peaks, count, err))
         return err->status;
@@ -295,4 +361,5 @@ const ss_workload ss_acquire_workload = {
     .inputs = list_inputs,
     .fill_scale = fill_prns,
     .run_unit = run_unit,
-    .finish = finish};
+    .finish = finish,
+    .join_units = join_units};

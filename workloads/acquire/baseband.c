@@ -22,6 +22,7 @@ static void correct_adc(const ss_recording *recording, const ss_acquire_snapshot
 static double normalise(ss_complex *samples, int64_t count)
 {
     float largest = 0;
+#pragma omp simd reduction(max : largest)
     for (int64_t i = 0; i < count; i++) {
         const float re = fabsf(samples[i].re), im = fabsf(samples[i].im), size = re > im ? re : im;
         largest = size > largest ? size : largest;

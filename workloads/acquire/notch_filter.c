@@ -64,10 +64,12 @@ static void close_filter(notch_filter *f)
  * samples. */
 static void transform(notch_filter *f, int64_t first)
 {
-    for (int i = 0; i < f->size; i++)
-        f->segment[i] = first + i >= 0 && first + i < f->count
-                            ? ss_cscale(f->samples[first + i], f->window[i])
-                            : ss_complex_of(0, 0);
+    const int64_t begin = ss_max(0, -first), end = ss_min(f->size, f->count - first);
+    if (end - begin < f->size)
+        memset(f->segment, 0, f->size * sizeof *f->segment);
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        f->segment[i] = ss_cscale(f->samples[first + i], f->window[i]);
     ss_cpu_fft_run(&f->forward, f->segment, f->segment);
 }
 

@@ -82,12 +82,27 @@ static int next_to_refine(const refinement *r)
     return rival;
 }
 
+ss_status ss_acquire_queue_highest_bin(ss_acquire_receiver *receiver, int prn,
+                                       const ss_acquire_bin_stats *bins, size_t place,
+                                       ss_error *err)
+{
+    const int bin = receiver->space.grid.first_bin + highest_bin(bins, receiver->space.grid.bins);
+    const ss_acquire_query query = ss_acquire_receiver_query(receiver, prn, bin, bin + 1);
+    ss_acquire_subband_plan plan;
+    ss_acquire_plan_single_bin(&plan, bin);
+    return ss_acquire_receiver_queue(receiver, &plan, &query, place, err);
+}
+
 ss_status ss_acquire_refine_bins(ss_acquire_receiver *receiver, int prn, double threshold,
-                                 ss_acquire_bin_stats *bins, ss_error *err)
+                                 ss_acquire_bin_stats highest, ss_acquire_bin_stats *bins,
+                                 ss_error *err)
 {
     refinement r = {.bins = bins,
                     .bin_count = receiver->space.grid.bins,
-                    .threshold = threshold * mean_cell(bins, receiver->space.grid.bins)};
+                    .threshold = threshold * mean_cell(bins, receiver->space.grid.bins),
+                    .exact = {highest_bin(bins, receiver->space.grid.bins)},
+                    .exact_count = 1};
+    bins[r.exact[0]] = highest;
     ss_acquire_query query = ss_acquire_receiver_query(receiver, prn, 0, 0);
     for (int bin; r.exact_count < MAX_REFINED && (bin = next_to_refine(&r)) >= 0;) {
         query.bin_begin = receiver->space.grid.first_bin + bin;

@@ -47,11 +47,10 @@ ss_status ss_acquire_receiver_load(ss_acquire_receiver *receiver, ss_error *err)
 const ss_gnss_code *ss_acquire_receiver_code(ss_acquire_receiver *receiver,
                                              const ss_gnss_signal *signal, int prn)
 {
-    if (signal != receiver->code_signal || prn != receiver->code_prn)
-        receiver->code = ss_gnss_code_of(signal, prn);
-    receiver->code_signal = signal;
-    receiver->code_prn = prn;
-    return &receiver->code;
+    struct ss_acquire_kept_code *kept = &receiver->codes[prn - SS_GNSS_FIRST_PRN];
+    if (kept->signal != signal)
+        *kept = (struct ss_acquire_kept_code){signal, ss_gnss_code_of(signal, prn)};
+    return &kept->code;
 }
 
 ss_acquire_query ss_acquire_receiver_query(ss_acquire_receiver *receiver, int prn, int bin_begin,
@@ -66,17 +65,39 @@ ss_acquire_query ss_acquire_receiver_query(ss_acquire_receiver *receiver, int pr
                               .caf_scale = receiver->cell_scale};
 }
 
+ss_status ss_acquire_receiver_reserve(ss_acquire_receiver *receiver, size_t count, ss_error *err)
+{
+    return ss_buffer_reserve(receiver->device, &receiver->bins,
+                             count * sizeof(ss_acquire_bin_stats), err);
+}
+
+ss_status ss_acquire_receiver_queue(ss_acquire_receiver *receiver,
+                                    const ss_acquire_subband_plan *plan,
+                                    const ss_acquire_query *query, size_t first, ss_error *err)
+{
+    if (ss_device_poll(receiver->device, err))
+        return err->status;
+    return receiver->engine->search(receiver->correlator, plan, query,
+                                    (ss_acquire_bin_stats *)receiver->bins.data + first, err);
+}
+
+ss_status ss_acquire_receiver_collect(ss_acquire_receiver *receiver, ss_acquire_bin_stats *bins,
+                                      size_t count, ss_error *err)
+{
+    return receiver->device->download(receiver->device, bins, receiver->bins.data,
+                                      count * sizeof *bins, err);
+}
+
 ss_status ss_acquire_receiver_search(ss_acquire_receiver *receiver,
                                      const ss_acquire_subband_plan *plan,
                                      const ss_acquire_query *query, ss_acquire_bin_stats *bins,
                                      ss_error *err)
 {
-    const size_t bytes = ss_acquire_query_bins(query) * sizeof *bins;
-    if (ss_device_poll(receiver->device, err) ||
-        ss_buffer_reserve(receiver->device, &receiver->bins, bytes, err) ||
-        receiver->engine->search(receiver->correlator, plan, query, receiver->bins.data, err))
+    const size_t count = ss_acquire_query_bins(query);
+    if (ss_acquire_receiver_reserve(receiver, count, err) ||
+        ss_acquire_receiver_queue(receiver, plan, query, 0, err))
         return err->status;
-    return receiver->device->download(receiver->device, bins, receiver->bins.data, bytes, err);
+    return ss_acquire_receiver_collect(receiver, bins, count, err);
 }
 
 ss_status ss_acquire_receiver_exact_bin(ss_acquire_receiver *receiver,

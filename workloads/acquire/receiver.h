@@ -19,10 +19,11 @@ typedef struct {
     ss_acquire_correlator *correlator;
     ss_buffer samples, bins, caf;
     ss_bytes row; /* The cells that ss_acquire_receiver_row has given last. */
-    /* The code that was last asked for. */
-    const ss_gnss_signal *code_signal;
-    int code_prn;
-    ss_gnss_code code;
+    /* Generating a code takes as long as a GPU's search for it, so each PRN keeps its last. */
+    struct ss_acquire_kept_code {
+        const ss_gnss_signal *signal;
+        ss_gnss_code code;
+    } codes[SS_GNSS_PRN_COUNT];
 } ss_acquire_receiver;
 
 /* Makes a correlator on the device if there is none yet, and loads the snapshot on the carrier of
@@ -38,7 +39,7 @@ ss_status ss_acquire_receiver_load(ss_acquire_receiver *receiver, ss_error *err)
 ss_status ss_acquire_receiver_set_space(ss_acquire_receiver *receiver,
                                         ss_acquire_search_space space, ss_error *err);
 
-/* Returns a PRN's code. It stays valid until the receiver is used for another. */
+/* Returns a PRN's code. It stays valid until that PRN is asked for with another signal. */
 const ss_gnss_code *ss_acquire_receiver_code(ss_acquire_receiver *receiver,
                                              const ss_gnss_signal *signal, int prn);
 
@@ -51,6 +52,16 @@ ss_status ss_acquire_receiver_search(ss_acquire_receiver *receiver,
                                      const ss_acquire_subband_plan *plan,
                                      const ss_acquire_query *query, ss_acquire_bin_stats *bins,
                                      ss_error *err);
+
+/* These three do the same for several queries, so that a GPU need not wait for the host between
+ * them. The first makes room for the statistics of `count` Doppler bins. The
+ * second queues a query whose statistics start at `first`, and the third copies all to the host. */
+ss_status ss_acquire_receiver_reserve(ss_acquire_receiver *receiver, size_t count, ss_error *err);
+ss_status ss_acquire_receiver_queue(ss_acquire_receiver *receiver,
+                                    const ss_acquire_subband_plan *plan,
+                                    const ss_acquire_query *query, size_t first, ss_error *err);
+ss_status ss_acquire_receiver_collect(ss_acquire_receiver *receiver, ss_acquire_bin_stats *bins,
+                                      size_t count, ss_error *err);
 
 /* Runs a query for a single Doppler bin, with the exact method. */
 ss_status ss_acquire_receiver_exact_bin(ss_acquire_receiver *receiver,

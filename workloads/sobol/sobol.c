@@ -184,14 +184,17 @@ static void add_to_totals(const sobol_state *sobol, const ss_sobol_block *chunk,
                    segments = ss_sobol_segments(chunk);
     const uint64_t unit_indices = sobol->unit_shape[SS_SOBOL_AXIS_INDEX];
     for (uint32_t i = 0; i < chunk->components; i++) {
-        const uint64_t place =
-            moments_place(sobol, chunk->first_component + i, first) - totals.first_place;
-        for (uint64_t segment = 0; segment < segments; segment++) {
-            const uint64_t index =
-                first +
-                ss_max(0, (int64_t)(segment * SS_SOBOL_SEGMENT - chunk->first % SS_SOBOL_SEGMENT));
-            const uint64_t later_units = index / unit_indices - first / unit_indices;
-            add_moments(&totals.moments[place + later_units * unit_components(sobol)], *moments++);
+        ss_sobol_moments *total =
+            totals.moments +
+            (moments_place(sobol, chunk->first_component + i, first) - totals.first_place);
+        uint64_t unit_end = (first / unit_indices + 1) * unit_indices,
+                 segment_end = first - chunk->first % SS_SOBOL_SEGMENT + SS_SOBOL_SEGMENT;
+        for (uint64_t segment = 0; segment < segments; segment++, segment_end += SS_SOBOL_SEGMENT) {
+            add_moments(total, *moments++);
+            if (segment_end == unit_end && segment + 1 < segments) {
+                total += unit_components(sobol);
+                unit_end += unit_indices;
+            }
         }
     }
 }

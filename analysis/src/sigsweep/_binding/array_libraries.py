@@ -72,6 +72,12 @@ class _Torch(ArrayLibrary):
     name = "torch"
     is_host_only = False
 
+    def __init__(self) -> None:
+        super().__init__()
+        # PyTorch takes several microseconds for each of these, which shows in a small call.
+        self._device = functools.cache(lambda gpu: self.xp.device("cuda", gpu) if gpu >= 0 else self.xp.device("cpu"))
+        self._gpu_bytes = functools.cache(lambda gpu: self.xp.cuda.get_device_properties(gpu).total_memory)
+
     def can_use_gpu(self) -> bool:
         return bool(self.xp.cuda.is_available())
 
@@ -96,7 +102,7 @@ class _Torch(ArrayLibrary):
         if gpu < 0:
             super().require_memory(size, gpu)
         else:
-            memory.require(size, self.xp.cuda.get_device_properties(gpu).total_memory, "the GPU")
+            memory.require(size, self._gpu_bytes(gpu), "the GPU")
 
     def empty(self, shape: Shape, type_name: str, gpu: int) -> tuple[Any, int]:
         try:
@@ -107,9 +113,6 @@ class _Torch(ArrayLibrary):
                 raise MemoryError(f"PyTorch cannot allocate {type_name}{list(shape)}") from error
             raise
         return tensor, tensor.data_ptr()
-
-    def _device(self, gpu: int) -> Any:
-        return self.xp.device("cuda", gpu) if gpu >= 0 else "cpu"
 
     def type_name(self, array: Any) -> str:
         if array.layout != self.xp.strided or array.is_nested or array.is_meta:
