@@ -44,14 +44,15 @@ ss_status ss_channel_chain_prepare(ss_channel_chain *chain, ss_device *device,
     if (find_sent_power(chain, &sent_power, err))
         return err->status;
     const double noise_power = ss_channel_noise_power(spec, sent_power);
-    chain->impairments = spec->impairments;
+    chain->impairments = spec->propagation.impairments;
     chain->impairments.noise = (float)sqrt(noise_power);
+    chain->impairments.truncate = spec->params->rounding == SS_CHANNEL_TRUNCATE;
     chain->power_exponent = choose_power_exponent(sent_power + noise_power);
     chain->window_lag =
         spec->params->measure_ber
-            ? ss_channel_strongest_taps(&spec->multipath, spec->waveform.cyclic_prefix)
+            ? ss_channel_strongest_taps(&spec->propagation.multipath, spec->waveform.cyclic_prefix)
             : 0;
-    return ss_channel_fader_prepare(&chain->fader, &spec->multipath, err);
+    return ss_channel_fader_prepare(&chain->fader, &spec->propagation.multipath, err);
 }
 
 static struct ss_channel_device_sums *device_sums(const ss_channel_chain *chain)
@@ -85,21 +86,6 @@ static ss_status send(ss_channel_chain *chain, const ss_channel_span *span,
                          : transmit(chain, span, signal, err);
 }
 
-static ss_status make_wiener_phase(ss_channel_chain *chain, ss_channel_apply_args *args,
-                                   ss_error *err)
-{
-    const size_t phases = (size_t)args->span.realizations * ss_channel_phase_pitch(&args->span);
-    if (chain->spec->wiener_increment_rad == 0)
-        return SS_OK;
-    if (ss_buffer_reserve(chain->device, &chain->phases, phases * sizeof(float), err))
-        return err->status;
-    args->phases = chain->phases.data;
-    const ss_channel_wiener_args wiener = {
-        chain->impairments.seed, chain->spec->wiener_increment_rad, args->span, chain->phases.data};
-    return chain->engine->make_wiener_phase(chain->device, &wiener,
-                                            phases / SS_CHANNEL_BRIDGE_SAMPLES, err);
-}
-
 /* Adds the energy of the float samples that `args` asks to sum. `apply` sums only int16. */
 static ss_status add_float_energy(ss_channel_chain *chain, const ss_channel_apply_args *args,
                                   ss_error *err)
@@ -122,8 +108,8 @@ static ss_status apply_channel(ss_channel_chain *chain, ss_channel_apply_args *a
     /* The filter also needs the input from before the span, as far back as its last tap. */
     ss_channel_span sent = args->span;
     sent.first_antenna = 0;
-    sent.antennas = chain->spec->layout.tx;
-    sent.first = ss_max(0, args->span.first - (chain->spec->layout.length - 1));
+    sent.antennas = chain->spec->propagation.layout.tx;
+    sent.first = ss_max(0, args->span.first - (chain->spec->propagation.layout.length - 1));
     sent.count += (int)(args->span.first - sent.first);
     const bool floats = ss_channel_output_type(chain->spec) == SS_TYPE_F32;
     args->impairments = chain->impairments;
@@ -132,7 +118,9 @@ static ss_status apply_channel(ss_channel_chain *chain, ss_channel_apply_args *a
     args->sums = &device_sums(chain)->output;
     if (send(chain, &sent, &args->input, err) ||
         ss_channel_fader_filter(&chain->fader, &args->span, &args->filter, err) ||
-        make_wiener_phase(chain, args, err) || chain->engine->apply(chain->device, args, err))
+        ss_channel_propagation_wiener_phase(&chain->spec->propagation, chain->device, chain->engine,
+                                            &chain->phases, args, err) ||
+        chain->engine->apply(chain->device, args, err))
         return err->status;
     return floats ? add_float_energy(chain, args, err) : SS_OK;
 }
@@ -277,7 +265,7 @@ static ss_status store_gains(ss_channel_chain *chain, const ss_channel_span *spa
                              ss_error *err)
 {
     enum { GAINS_AT_ONCE = 1 << 19 };
-    const ss_channel_fading *fading = &chain->spec->multipath.fading;
+    const ss_channel_fading *fading = &chain->spec->propagation.multipath.fading;
     const int64_t spacing = chain->spec->params->gain_step;
     ss_channel_gain_range range = {.first_realization = span->first_realization,
                                    .realizations = span->realizations,

@@ -34,11 +34,12 @@ static size_t partial_bytes(const channel *c)
  * The constants are rough, because the estimate only decides the default `batch`. */
 static double realization_cost(const ss_channel_spec *spec)
 {
-    const ss_channel_fading *fading = &spec->multipath.fading;
+    const ss_channel_fading *fading = &spec->propagation.multipath.fading;
     const double length = (double)spec->length, links = fading->tx * fading->rx;
-    const double segments = ceil(ldexp(length, -spec->layout.segment_bits));
+    const double segments = ceil(ldexp(length, -spec->propagation.layout.segment_bits));
     const double elements = fading->doppler > 0 ? length : spec->waveform.fft_size;
-    const double filter = length * links * spec->layout.terms * spec->layout.length / 256;
+    const double filter =
+        length * links * spec->propagation.layout.terms * spec->propagation.layout.length / 256;
     const double rays = (links + segments * (2 + links / 4)) * ss_channel_link_rays(fading);
     const double equaliser = elements * (4 + (links + pow(fading->tx, 2) / 6) * fading->tx);
     return length * fading->rx + filter + rays + (spec->params->measure_ber ? equaliser : 0);
@@ -63,7 +64,7 @@ static ss_point_shape shape_of(const channel *c)
                     [SS_CHANNEL_AXIS_TX] = p->tx_antennas,
                     [SS_CHANNEL_AXIS_SAMPLE] = c->spec.length,
                     [SS_CHANNEL_AXIS_IQ] = 2,
-                    [SS_CHANNEL_AXIS_PATH] = c->spec.multipath.fading.paths,
+                    [SS_CHANNEL_AXIS_PATH] = c->spec.propagation.multipath.fading.paths,
                     [SS_CHANNEL_AXIS_TIME] = ss_ceil_div(c->spec.length, p->gain_step)},
         .unit_shape = {[SS_CHANNEL_AXIS_REALIZATION] = c->batch},
         .omitted = {[SS_CHANNEL_SAMPLES] = !p->store,
@@ -196,10 +197,11 @@ static ss_status finish(void *state, ss_device *device, const void *partials, ss
     ss_summary_set_real(out, SS_CHANNEL_CLIPPED, 0,
                         ss_fixed_sum_value(sums.device.output.clipped) / (2 * samples));
     ss_summary_set_integer(out, SS_CHANNEL_FILTER_DELAY, 0,
-                           ss_channel_filter_delay(&spec->multipath));
+                           ss_channel_filter_delay(&spec->propagation.multipath));
     ss_summary_set_real(out, SS_CHANNEL_SAMPLE_RATE, 0, spec->rate_hz);
-    for (int path = 0; path < spec->multipath.fading.paths; path++)
-        ss_summary_set_real(out, SS_CHANNEL_PATH_DELAY, path, spec->path_delays_s[path]);
+    for (int path = 0; path < spec->propagation.multipath.fading.paths; path++)
+        ss_summary_set_real(out, SS_CHANNEL_PATH_DELAY, path,
+                            spec->propagation.path_delays_s[path]);
     if (spec->params->measure_ber)
         summarise_errors(spec, &sums, out);
     return SS_OK;
@@ -216,8 +218,9 @@ static ss_point_draws describe_draws(const void *params)
 {
     const ss_channel_params *p = params;
     const bool symbols = !p->input && p->waveform != SS_CHANNEL_CONSTANT,
-               fades = p->profile != SS_CHANNEL_NO_FADING;
-    const bool noisy = p->noise_power != 0 || p->phase_noise != SS_CHANNEL_NO_PHASE_NOISE;
+               fades = p->propagation.profile != SS_CHANNEL_NO_FADING;
+    const bool noisy =
+        p->noise_power != 0 || p->propagation.phase_noise != SS_CHANNEL_NO_PHASE_NOISE;
     return (ss_point_draws){
         .why_none =
             symbols || fades || noisy

@@ -18,15 +18,15 @@
 /* Returns the device memory that `count` samples of one realization need. */
 static double realization_bytes(const ss_channel_spec *spec, int64_t count)
 {
-    const ss_channel_fading *fading = &spec->multipath.fading;
+    const ss_channel_fading *fading = &spec->propagation.multipath.fading;
     const ss_channel_waveform *waveform = &spec->waveform;
     const double samples = (double)count;
-    const double history = count < spec->length ? spec->layout.length : 0;
+    const double history = count < spec->length ? spec->propagation.layout.length : 0;
     const double transmitter =
         fading->tx * ss_channel_transmitter_workspace_bytes(waveform, samples + history);
-    const double fader = ss_channel_fader_workspace_bytes(&spec->multipath, &spec->layout, samples);
-    const double phases =
-        spec->wiener_increment_rad > 0 ? sizeof(float) * (samples + SS_CHANNEL_BRIDGE_SAMPLES) : 0;
+    const double fader = ss_channel_fader_workspace_bytes(&spec->propagation.multipath,
+                                                          &spec->propagation.layout, samples);
+    const double phases = ss_channel_propagation_wiener_bytes(&spec->propagation, samples);
     const double output =
         2.0 * (double)ss_type_size(ss_channel_output_type(spec)) * fading->rx * samples;
     const double receiver = spec->params->measure_ber

@@ -5,27 +5,6 @@ static const char *const waveforms[] = {
     [SS_CHANNEL_16QAM] = "16qam",       [SS_CHANNEL_64QAM] = "64qam",
     [SS_CHANNEL_256QAM] = "256qam",     NULL};
 
-static const char *const profiles[] = {[SS_CHANNEL_NO_FADING] = "none",
-                                       [SS_CHANNEL_RAYLEIGH] = "rayleigh",
-                                       [SS_CHANNEL_RICE] = "rice",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDL_A] = "TDL-A",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDL_B] = "TDL-B",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDL_C] = "TDL-C",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDL_D] = "TDL-D",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDL_E] = "TDL-E",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDLA30] = "TDLA30",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDLB100] = "TDLB100",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_TDLC300] = "TDLC300",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_EPA] = "EPA",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_EVA] = "EVA",
-                                       [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_ETU] = "ETU",
-                                       NULL};
-
-static const char *const phase_noises[] = {[SS_CHANNEL_NO_PHASE_NOISE] = "none",
-                                           [SS_CHANNEL_WHITE_PHASE] = "white",
-                                           [SS_CHANNEL_WIENER_PHASE] = "wiener",
-                                           NULL};
-
 static const char *const sample_types[] = {
     [SS_CHANNEL_INT16] = "int16", [SS_CHANNEL_FLOAT32] = "float32", NULL};
 
@@ -76,33 +55,7 @@ const ss_param ss_channel_param_table[] = {
     {FIELD(allow_short_prefix), .type = SS_PARAM_BOOL, .default_value = "false",
      .help =
          "Allow a cyclic prefix shorter than the longest path, to study inter-symbol interference"},
-    {FIELD(profile), .type = SS_PARAM_CHOICE, .choices = profiles, .default_value = "none",
-     GIVEN(profile_given),
-     .help = "The fading model and power delay profile of each link, scaled to a mean power gain "
-             "of 1"},
-    {FIELD(rice_k_db), .type = SS_PARAM_REAL, .min = -100, .max = 100, .unit = "dB",
-     .help = "The K-factor of the rice profile, which is the line-of-sight power divided by the "
-             "diffuse power"},
-    {FIELD(delay_spread_s), .type = SS_PARAM_REAL, .default_value = "100e-9", .max = 0.01,
-     .unit = "s", .help = "The RMS delay spread of the profiles TDL-A to TDL-E",
-     .hint = "it is in seconds, so 100 ns is 100e-9"},
-    {FIELD(doppler_hz), .type = SS_PARAM_REAL, .default_value = "0", .max = 1e9, .unit = "Hz",
-     .help = "The maximum Doppler shift, which is the speed times the carrier frequency divided by "
-             "the speed of light"},
-    {FIELD(tx_correlation), .type = SS_PARAM_REAL, .default_value = "0", .max = 1,
-     .help = "The correlation between the first and the last transmit antenna, which is 3GPP's "
-             "alpha or beta"},
-    {FIELD(rx_correlation), .type = SS_PARAM_REAL, .default_value = "0", .max = 1,
-     .help = "The correlation between the first and the last receive antenna, which is 3GPP's "
-             "alpha or beta"},
-    {FIELD(sinusoids), .type = SS_PARAM_INTEGER, .default_value = "32", .min = 1, .max = 1024,
-     .help = "The number of sinusoids that are summed for the gain of a time-varying path"},
-    {FIELD(filter_taps), .type = SS_PARAM_INTEGER, .default_value = "16", .min = 4, .max = 256,
-     .help = "The length of each path's fractional-delay filter, which must be even. A longer "
-             "filter loses less at the edges of the band"},
-    {FIELD(frequency_offset_hz), .type = SS_PARAM_REAL, .default_value = "0", .min = -5e11,
-     .max = 5e11, .unit = "Hz",
-     .help = "The carrier frequency offset (CFO), at most half the sample rate either way"},
+    SS_CHANNEL_FADING_PARAMS(offsetof(ss_channel_params, propagation)),
     {FIELD(snr_db), .type = SS_PARAM_REAL, .default_value = "20", .default_unless = "noise_power",
      .min = -100, .max = 300, .unit = "dB",
      .help = "The SNR, which is the total transmitted power divided by the AWGN power at each "
@@ -110,15 +63,7 @@ const ss_param ss_channel_param_table[] = {
     {FIELD(noise_power), .type = SS_PARAM_REAL, .max = 1e18, .unit = "steps^2",
      .help = "The complex variance of the AWGN, in place of snr_db. A step is one LSB of the int16 "
              "samples"},
-    {FIELD(phase_noise), .type = SS_PARAM_CHOICE, .choices = phase_noises, .default_value = "none",
-     GIVEN(phase_noise_given),
-     .help = "The phase noise model: white is independent at each sample and antenna, and wiener "
-             "is a random walk that all antennas share"},
-    {FIELD(phase_std_rad), .type = SS_PARAM_REAL, .max = 10, .unit = "rad",
-     .help =
-         "The standard deviation of white phase noise. Default: sqrt(2 pi 0.003 / sample_rate)"},
-    {FIELD(linewidth_hz), .type = SS_PARAM_REAL, .max = 1e12, .unit = "Hz",
-     .help = "The linewidth of Wiener phase noise, as the full width at half power"},
+    SS_CHANNEL_PHASE_NOISE_PARAMS(offsetof(ss_channel_params, propagation)),
     {FIELD(sample_type), .type = SS_PARAM_CHOICE, .choices = sample_types, .default_value = "int16",
      .not_sweepable = true,
      .help = "The type of the received samples: int16 is rounded and saturates, and float32 has "

@@ -2,7 +2,6 @@
  * terms. */
 #pragma once
 
-#include "engines/channel/multipath.h"
 #include "engines/channel/waveform.h"
 #include "workloads/channel/input.h"
 
@@ -12,15 +11,7 @@ typedef struct {
     double rate_hz; /* The sample rate. */
     ss_channel_waveform waveform;
     double power; /* The waveform's power in LSB^2, of all transmit antennas together. */
-    ss_channel_multipath multipath;
-    double path_delays_s[SS_CHANNEL_MAX_PATHS];
-    ss_channel_filter layout; /* The filter's layout, without taps. */
-    /* `impairments.noise` is left 0, because it can depend on the power of a recording. The chain
-     * sets it from ss_channel_noise_power. */
-    ss_channel_impairments impairments;
-    /* The standard deviation of the Wiener phase noise from one sample to the next, or 0 for
-     * none. */
-    double wiener_increment_rad;
+    ss_channel_propagation propagation;
 } ss_channel_spec;
 
 /* Checks a point's parameters and fills the spec. It also selects the input file, if the point has
