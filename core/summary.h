@@ -13,6 +13,9 @@ typedef struct {
 
 typedef struct {
     ss_summary arrays[SS_MAX_ARRAYS]; /* They are in the order of the workload's table. */
+    /* The number of units that the summaries cover. It is less than the point has if `min_errors`
+     * has ended the point early. */
+    uint64_t units;
     bool misused; /* A setter was given the wrong type or index, which fails the point. */
     int misused_array;
 } ss_summaries;

@@ -21,6 +21,12 @@ typedef struct {
     bool omitted[SS_MAX_ARRAYS];      /* The arrays that the parameters switch off. */
     ss_type chosen_type;              /* The type of the arrays declared as SS_TYPE_CHOSEN. */
     size_t partial_bytes;             /* The size of a unit's partial result, a multiple of 8. */
+    /* If this is above 0, the point has a stopping rule. It ends after the fewest whole units,
+     * counted from the first, whose `unit_errors` add up to this many. The length of the item axis
+     * is then only its cap. Such a point is cut along the item axis alone, and omits all arrays
+     * that are hyperslabs or have that axis. Its `unit_shape`, its `partial_bytes`, its memory and
+     * the bits of its whole units must not depend on the cap. */
+    uint64_t min_errors;
 } ss_point_shape;
 
 /* A file that a point reads. A resumed run checks that it has not changed. */
@@ -103,12 +109,17 @@ typedef struct {
      * zeroed, whatever `finish` needs. The results must not depend on what was computed before. */
     ss_status (*run_unit)(void *state, ss_device *device, const ss_box *unit, void *partial,
                           ss_sink *sink, ss_error *err);
-    /* Computes the point's summaries from the partial results of all its units, which lie in order
-     * in `partials`. The process that calls it may not have computed any of those units. */
+    /* Computes the point's summaries from the partial results of its first `summaries->units`
+     * units, which lie in order in `partials`. Those are all of its units, unless `min_errors` has
+     * ended it early. The process that calls it may not have computed any of them. */
     ss_status (*finish)(void *state, ss_device *device, const void *partials,
                         ss_summaries *summaries, ss_error *err);
 
-    /* The three functions below may be NULL. */
+    /* The four functions below may be NULL. */
+
+    /* Returns the errors that a unit of the selected point has counted, from its partial result. A
+     * workload that sets `min_errors` must have it. */
+    uint64_t (*unit_errors)(const void *state, const void *partial);
 
     /* A unit is often too small to fill a GPU. This lengthens `shape`, which comes as a unit's, to
      * that of a box of several units that `run_unit` can compute at once. It is then given the

@@ -33,7 +33,8 @@ ss_status ss_executor_finish_point(ss_plan *plan, ss_device *device, size_t poin
     if (ss_plan_select(plan, point, err))
         return err->status;
 
-    ss_summaries checked = {0};
+    const uint64_t *first_unit = plan->partition.first_unit;
+    ss_summaries checked = {.units = first_unit[point + 1] - first_unit[point]};
     for (int array = 0; array < plan->partition.array_count; array++)
         checked.arrays[array] = start_summary(plan, array, summaries[array]);
     if (plan->workload->finish(plan->state, device, partials, &checked, err))
