@@ -45,12 +45,15 @@ static double realization_cost(const ss_channel_spec *spec)
     return length * fading->rx + filter + rays + (spec->params->measure_ber ? equaliser : 0);
 }
 
-/* Returns the number of realizations in a unit. */
+/* Returns the number of realizations in a unit. By default, a unit aims to cost no more than 2^28
+ * samples of AWGN. With min_errors it costs 2^23, which a CPU computes in a fraction of a second,
+ * and it does not depend on the cap. */
 static int64_t choose_batch(const ss_channel_spec *spec)
 {
     const ss_channel_params *p = spec->params;
-    /* By default, a unit aims to cost no more than 2^28 samples of AWGN. */
     const double cost = realization_cost(spec);
+    if (p->min_errors)
+        return p->batch ? p->batch : (int64_t)ceil(0x1p23 / cost);
     const double usual = ss_default_unit_values((double)p->realizations * cost, 0x1p28) / cost;
     return ss_min(p->realizations, p->batch ? p->batch : (int64_t)ceil(usual));
 }
@@ -76,7 +79,8 @@ static ss_point_shape shape_of(const channel *c)
                     [SS_CHANNEL_BITS] = !p->measure_ber,
                     [SS_CHANNEL_EVM] = !p->measure_ber},
         .chosen_type = ss_channel_output_type(&c->spec),
-        .partial_bytes = partial_bytes(c)};
+        .partial_bytes = partial_bytes(c),
+        .min_errors = p->min_errors};
 }
 
 static ss_status select_point(void *state, const void *params, uint64_t seed, ss_point_shape *shape,
@@ -145,10 +149,16 @@ static uint64_t batch_items(const void *state, uint64_t first, uint64_t most_ite
     return ss_whole_chunks(most_items, chunk) - first % c->batch % chunk;
 }
 
-static ss_channel_partial add_partials(const channel *c, const char *partials)
+static uint64_t unit_errors(const void *state, const void *partial)
+{
+    (void)state;
+    return ((const ss_channel_partial *)partial)->bit_errors;
+}
+
+static ss_channel_partial add_partials(const channel *c, const char *partials, int64_t units)
 {
     ss_channel_partial all = {0};
-    for (int64_t i = 0; i < ss_ceil_div(c->params.realizations, c->batch); i++) {
+    for (int64_t i = 0; i < units; i++) {
         const ss_channel_partial *unit =
             (const ss_channel_partial *)(partials + i * partial_bytes(c));
         ss_fixed_sum_add(&all.device.output.power, unit->device.output.power);
@@ -161,13 +171,13 @@ static ss_channel_partial add_partials(const channel *c, const char *partials)
 }
 
 static void summarise_errors(const ss_channel_spec *spec, const ss_channel_partial *sums,
-                             ss_summaries *out)
+                             int64_t realizations, ss_summaries *out)
 {
     const ss_channel_params *p = spec->params;
     const int64_t symbols =
-        p->realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) * spec->waveform.fft_size;
+        realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) * spec->waveform.fft_size;
     const int64_t bits = symbols * 2 * ilogb(spec->waveform.levels);
-    const double count = (double)p->realizations, bit_errors = (double)sums->bit_errors;
+    const double count = (double)realizations, bit_errors = (double)sums->bit_errors;
     /* Errors come in bursts during fades, so the standard error treats realizations as independent,
      * and not bits. `spread` is the sum of the squared deviations of their bit errors from the
      * mean. */
@@ -188,9 +198,11 @@ static ss_status finish(void *state, ss_device *device, const void *partials, ss
     (void)device, (void)err;
     const channel *c = state;
     const ss_channel_spec *spec = &c->spec;
-    const ss_channel_partial sums = add_partials(c, partials);
-    const double samples =
-        (double)(spec->params->realizations * spec->params->rx_antennas * spec->length);
+    const int64_t realizations =
+        c->params.min_errors ? ss_min(c->params.realizations, (int64_t)out->units * c->batch)
+                             : c->params.realizations;
+    const ss_channel_partial sums = add_partials(c, partials, ss_ceil_div(realizations, c->batch));
+    const double samples = (double)(realizations * spec->params->rx_antennas * spec->length);
     const int exponent = has_floats(c) ? (int)((const float_partial *)partials)->power_exponent : 0;
     ss_summary_set_real(out, SS_CHANNEL_OUTPUT_POWER, 0,
                         ldexp(ss_fixed_sum_value(sums.device.output.power), -exponent) / samples);
@@ -203,7 +215,7 @@ static ss_status finish(void *state, ss_device *device, const void *partials, ss
         ss_summary_set_real(out, SS_CHANNEL_PATH_DELAY, path,
                             spec->propagation.path_delays_s[path]);
     if (spec->params->measure_ber)
-        summarise_errors(spec, &sums, out);
+        summarise_errors(spec, &sums, realizations, out);
     return SS_OK;
 }
 
@@ -249,5 +261,6 @@ const ss_workload ss_channel_workload = {
     .inputs = list_inputs,
     .run_unit = run_unit,
     .finish = finish,
+    .unit_errors = unit_errors,
     .join_units = join_units,
     .batch_items = batch_items};

@@ -74,14 +74,17 @@ const ss_param ss_channel_param_table[] = {
     {FIELD(measure_ber), SWITCH("false"),
      .help = "Measure the BER and the EVM with a receiver that knows the fading. It needs a flat "
              "channel or OFDM"},
+    {FIELD(min_errors), .type = SS_PARAM_INTEGER, .default_value = "0", .max = 1e15,
+     .help = "End a point after the first whole units that hold this many bit errors, with "
+             "realizations as the cap; 0 runs them all. It needs measure_ber, and store = false"},
     {FIELD(store), SWITCH("true"), .help = "Store the received samples"},
     {FIELD(store_transmitted), SWITCH("false"), .help = "Store the transmitted samples"},
     {FIELD(store_gains), SWITCH("false"), .help = "Store the complex gain of each path"},
     {FIELD(gain_step), .type = SS_PARAM_INTEGER, .default_value = "1024", .min = 1, .max = 1e13,
      .unit = "samples", .help = "The spacing in time of the stored path gains"},
     {FIELD(batch), .type = SS_PARAM_INTEGER, .min = 1, .max = 1e15,
-     .help =
-         "The number of realizations in a unit of work. Default: chosen from the size of the job"},
+     .help = "The number of realizations in a unit of work. Default: chosen from the size of the "
+             "job, or with min_errors from that of one realization"},
     {0}};
 
 const char *const ss_channel_axes[] = {[SS_CHANNEL_AXIS_REALIZATION] = "realization",

@@ -29,7 +29,7 @@ typedef struct {
     ss_channel_propagation_params propagation;
     double amplitude, sample_rate, snr_db, noise_power;
     int64_t length, realizations, offset, tx_antennas, rx_antennas;
-    int64_t subcarriers, cyclic_prefix, gain_step, batch;
+    int64_t subcarriers, cyclic_prefix, gain_step, batch, min_errors;
     int waveform, sample_type, rounding;
     bool allow_short_prefix, measure_ber, store, store_transmitted, store_gains;
     bool realizations_given, tx_antennas_given; /* The job sets the number, even if to 1. */

@@ -8,6 +8,8 @@
  * this number. */
 enum { UNCOVERED_FILTER_TAPS = 16 };
 
+#define STORES_NOTHING "leaves the number of realizations open, so none can be stored; set "
+
 /* Refuses parameters that contradict each other or have no effect. */
 static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
 {
@@ -32,6 +34,12 @@ static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
          "needs an amplitude of 0.001 or more"},
         {p->cyclic_prefix && !p->subcarriers, "cyclic_prefix", "needs subcarriers"},
         {p->cyclic_prefix > p->subcarriers, "cyclic_prefix", "cannot be longer than subcarriers"},
+        {p->min_errors && !p->measure_ber, "min_errors",
+         "counts bit errors, so it needs measure_ber = true"},
+        {p->min_errors && p->store, "min_errors", STORES_NOTHING "store = false"},
+        {p->min_errors && p->store_transmitted, "min_errors",
+         STORES_NOTHING "store_transmitted = false"},
+        {p->min_errors && p->store_gains, "min_errors", STORES_NOTHING "store_gains = false"},
         {!isnan(p->snr_db) && !isnan(p->noise_power), "snr_db",
          "and noise_power exclude each other; remove one of them"}};
     return ss_param_check_rules(rules, SS_COUNT(rules), err);
