@@ -39,7 +39,7 @@ SS_INLINE ss_channel_error_sums ss_channel_decide_draw(const ss_channel_receive_
     SS_UNROLL
     for (int i = 0; i < SS_CHANNEL_DRAW_SYMBOLS; i++) {
         const int at = draw.first + i * SS_CHANNEL_DRAW_STRIDE;
-        if (at < 0 || at >= count)
+        if (at < 0 || at >= count || ss_channel_is_guard(&args->waveform, at))
             continue;
         const uint32_t element = args->elements == 1 ? 0 : (uint32_t)at % (uint32_t)args->elements;
         ss_complex x = {0, 0};

@@ -23,6 +23,7 @@
 /* These kernels are written once for both devices, as core/kernel.h describes. */
 #define SS_CHANNEL_KERNELS(X)                                                                      \
     X(make_symbols, ss_channel_symbols_args, ss_channel_symbols_item)                              \
+    X(clear_guard_band, ss_channel_symbols_args, ss_channel_guard_item)                            \
     X(add_cyclic_prefix, ss_channel_prefix_args, ss_channel_prefix_item)                           \
     X(draw_rays, ss_channel_rays, ss_channel_rays_item)                                            \
     X(correlate, ss_channel_correlate_args, ss_channel_correlate_item)                             \

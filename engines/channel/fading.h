@@ -12,7 +12,8 @@
 #include "engines/channel/span.h"
 #include "math/box_muller.h"
 
-enum { SS_CHANNEL_MAX_PATHS = 24 };
+/* A path's number takes 8 bits of the position of its Philox draws. */
+enum { SS_CHANNEL_MAX_PATHS = 256 };
 
 /* The statistics from which the rays are drawn. */
 typedef struct {

@@ -90,6 +90,9 @@ static double bessel_i0(double x)
 
 double ss_channel_delay_tap(const ss_channel_multipath *multipath, int path, int l)
 {
+    /* Most taps of a long channel are far from the path, and this spares them the work below. */
+    if (fabs(l - multipath->delays[path]) >= multipath->delay_filter_taps)
+        return 0;
     const double lag = l - ss_channel_filter_delay(multipath) - multipath->delays[path];
     /* `across` goes from -1 to 1 across the window. */
     const double across = 2 * lag / multipath->delay_filter_taps;
@@ -122,6 +125,35 @@ int ss_channel_strongest_taps(const ss_channel_multipath *multipath, int width)
         }
     }
     return best;
+}
+
+/* Returns the mean of sin^2(pi delay) over the paths, weighted by their power. This is the share of
+ * the power that the fractional-delay filters lose at half the sample rate. */
+static double loss_at_band_edge(const ss_channel_multipath *multipath)
+{
+    double loss = pow(multipath->fading.specular * sin(SS_PI * multipath->delays[0]), 2);
+    for (int path = 0; path < multipath->fading.paths; path++)
+        loss += pow(multipath->fading.diffuse[path] * sin(SS_PI * multipath->delays[path]), 2);
+    return loss;
+}
+
+/* The window smears the edge of the sinc's band, so a share `alias` of a frequency's response comes
+ * from its alias. A path then has the power gain 1 - 4 alias (1 - alias) sin^2(pi delay). The
+ * window's transform is close to a Gaussian of the standard deviation `width`. */
+double ss_channel_droop_db(const ss_channel_multipath *multipath, double edge)
+{
+    enum { STEPS = 16 };
+    const double width = sqrt(KAISER_BETA) / (SS_PI * multipath->delay_filter_taps);
+    const double flat = fmax(0, 0.5 - 4 * width), step = (edge - flat) / STEPS;
+    if (edge <= flat)
+        return 0;
+    const double loss = loss_at_band_edge(multipath);
+    double integral = flat;
+    for (int i = 0; i < STEPS; i++) {
+        const double alias = erfc((0.5 - flat - (i + 0.5) * step) / (M_SQRT2 * width)) / 2;
+        integral += step / (1 - 4 * alias * (1 - alias) * loss);
+    }
+    return 10 * log10(integral / edge);
 }
 
 void ss_channel_correlation_factor(double alpha, int antennas, float *factor)

@@ -38,6 +38,11 @@ double ss_channel_delay_tap(const ss_channel_multipath *multipath, int path, int
  * In a tie it takes the earliest. A cyclic prefix of `width` samples can cover that many taps. */
 int ss_channel_strongest_taps(const ss_channel_multipath *multipath, int width);
 
+/* Estimates the SNR in dB that the droop of the fractional-delay filters costs a signal whose band
+ * reaches `edge` cycles per sample on each side. This is the band's mean of 1 / (mean power gain),
+ * to which an error rate in Rayleigh fading is proportional at high SNR. */
+double ss_channel_droop_db(const ss_channel_multipath *multipath, double edge);
+
 /* Fills `factor`, as [antennas][antennas], with the lower Cholesky factor of 3GPP's correlation
  * matrix, R[i][k] = alpha^(((i - k) / (antennas - 1))^2). */
 void ss_channel_correlation_factor(double alpha, int antennas, float *factor);

@@ -78,6 +78,17 @@ ss_channel_profile ss_channel_flat_profile(ss_channel_flat_fading kind, double r
     return (ss_channel_profile){.paths = 1, .has_specular = true, .powers_db = {-INFINITY}};
 }
 
+ss_channel_profile ss_channel_custom_profile(int paths, const double *delays_s,
+                                             const double *powers_db)
+{
+    ss_channel_profile profile = {.paths = paths, .in_seconds = true};
+    for (int path = 0; path < paths; path++) {
+        profile.delays[path] = delays_s[path];
+        profile.powers_db[path] = powers_db[path];
+    }
+    return profile;
+}
+
 ss_channel_fading ss_channel_fading_of(const ss_channel_profile *profile, uint64_t seed,
                                        double doppler, int sinusoids)
 {

@@ -1,5 +1,5 @@
-/* Power delay profiles: 3GPP's tapped delay line (TDL) models, and flat fading with a single
- * path. */
+/* Power delay profiles: 3GPP's tapped delay line (TDL) models, flat fading with a single path, and
+ * a caller's own paths. */
 #pragma once
 
 #include "engines/channel/fading.h"
@@ -24,6 +24,7 @@ typedef enum {
 typedef struct {
     int paths;
     bool normalised; /* The delays are multiples of the RMS delay spread, instead of nanoseconds. */
+    bool in_seconds; /* The delays are in seconds, instead of nanoseconds. */
     bool has_specular;  /* Path 0 also has a specular (line-of-sight) ray. */
     double specular_db; /* The power of the specular ray. */
     double delays[SS_CHANNEL_MAX_PATHS];
@@ -36,6 +37,10 @@ typedef enum { SS_CHANNEL_NO_FADING, SS_CHANNEL_RAYLEIGH, SS_CHANNEL_RICE } ss_c
 
 /* Returns a profile of one path. The K-factor `rice_k_db` is used only for SS_CHANNEL_RICE. */
 ss_channel_profile ss_channel_flat_profile(ss_channel_flat_fading kind, double rice_k_db);
+
+/* Returns a profile of up to SS_CHANNEL_MAX_PATHS Rayleigh paths, which keep their order. */
+ss_channel_profile ss_channel_custom_profile(int paths, const double *delays_s,
+                                             const double *powers_db);
 
 /* Returns the fading of one link with this profile, scaled to a mean power gain of 1. `doppler` is
  * the maximum Doppler shift in cycles per sample. A path has `sinusoids` diffuse rays if it varies

@@ -22,6 +22,7 @@ const char *const ss_channel_profile_names[] = {
     [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_EPA] = "EPA",
     [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_EVA] = "EVA",
     [SS_CHANNEL_FIRST_TDL + SS_CHANNEL_ETU] = "ETU",
+    [SS_CHANNEL_CUSTOM_PROFILE] = "custom",
     NULL};
 
 const char *const ss_channel_phase_noise_names[] = {[SS_CHANNEL_NO_PHASE_NOISE] = "none",
@@ -45,6 +46,11 @@ static ss_status check_combinations(const ss_channel_propagation_params *p, ss_e
         {no_profile && !isnan(p->rice_k_db), "rice_k_db", "needs profile = \"rice\""},
         {p->profile == SS_CHANNEL_RICE && isnan(p->rice_k_db), "profile",
          "\"rice\" needs rice_k_db"},
+        {no_profile && p->path_delays_s.count, "path_delays_s", "needs profile = \"custom\""},
+        {no_profile && p->path_powers_db.count, "path_powers_db", "needs profile = \"custom\""},
+        {p->profile == SS_CHANNEL_CUSTOM_PROFILE &&
+             !(p->path_delays_s.count && p->path_powers_db.count),
+         "profile", "\"custom\" needs path_delays_s and path_powers_db"},
         {no_phase_noise && !isnan(p->phase_std_rad), "phase_std_rad",
          "needs phase_noise = \"white\""},
         {no_phase_noise && !isnan(p->linewidth_hz), "linewidth_hz",
@@ -52,6 +58,25 @@ static ss_status check_combinations(const ss_channel_propagation_params *p, ss_e
         {p->phase_noise == SS_CHANNEL_WIENER_PHASE && isnan(p->linewidth_hz), "phase_noise",
          "\"wiener\" needs linewidth_hz"}};
     return ss_param_check_rules(rules, SS_COUNT(rules), err);
+}
+
+static ss_status check_custom_paths(const ss_channel_propagation_params *p, ss_error *err)
+{
+    const size_t delays = p->path_delays_s.count, powers = p->path_powers_db.count;
+    if (p->profile != SS_CHANNEL_CUSTOM_PROFILE)
+        return SS_OK;
+    if (delays != powers)
+        return ss_refuse_parameter(err, "path_powers_db",
+                                   "path_powers_db has %zu value%s, but path_delays_s has %zu; "
+                                   "give one of each for every path",
+                                   powers, ss_plural(powers), delays);
+    if (delays > SS_CHANNEL_MAX_PATHS)
+        return ss_refuse_parameter(
+            err, "path_delays_s",
+            "path_delays_s has %zu paths, and the limit is %d; leave out the "
+            "weakest, or add up the powers of paths with nearly equal delays",
+            delays, SS_CHANNEL_MAX_PATHS);
+    return SS_OK;
 }
 
 static ss_status check_frequencies(const ss_channel_propagation_params *p,
@@ -71,9 +96,19 @@ static ss_status check_frequencies(const ss_channel_propagation_params *p,
 
 static ss_channel_profile profile_of(const ss_channel_propagation_params *p)
 {
+    if (p->profile == SS_CHANNEL_CUSTOM_PROFILE)
+        return ss_channel_custom_profile((int)p->path_delays_s.count, p->path_delays_s.items,
+                                         p->path_powers_db.items);
     return p->profile >= SS_CHANNEL_FIRST_TDL
                ? ss_channel_profiles[p->profile - SS_CHANNEL_FIRST_TDL]
                : ss_channel_flat_profile(p->profile, p->rice_k_db);
+}
+
+/* Returns the unit of the profile's delays, in seconds. */
+static double delay_unit_s(const ss_channel_profile *profile,
+                           const ss_channel_propagation_params *p)
+{
+    return profile->in_seconds ? 1 : profile->normalised ? p->delay_spread_s : 1e-9;
 }
 
 static void choose_multipath(ss_channel_propagation *propagation,
@@ -90,8 +125,7 @@ static void choose_multipath(ss_channel_propagation *propagation,
     multipath->fading.tx = setup->tx;
     multipath->fading.rx = setup->rx;
     for (int path = 0; path < profile.paths; path++) {
-        propagation->path_delays_s[path] =
-            profile.delays[path] * (profile.normalised ? p->delay_spread_s : 1e-9);
+        propagation->path_delays_s[path] = profile.delays[path] * delay_unit_s(&profile, p);
         multipath->delays[path] = propagation->path_delays_s[path] * setup->rate_hz;
     }
 }
@@ -103,14 +137,17 @@ static ss_status check_longest_delay(const ss_channel_multipath *multipath,
     const double longest = ceil(ss_channel_longest_delay(multipath) - SS_CHANNEL_DELAY_TOLERANCE);
     if (longest <= SS_CHANNEL_MAX_DELAY)
         return SS_OK;
-    const bool scaled = profile_of(p).normalised;
-    const char *name = scaled ? "delay_spread_s" : setup->rate_name;
+    /* This is the parameter in seconds that sets the delays, or NULL if the profile fixes them. */
+    const char *in_seconds = p->profile == SS_CHANNEL_CUSTOM_PROFILE ? "path_delays_s"
+                             : profile_of(p).normalised              ? "delay_spread_s"
+                                                                     : NULL;
+    const char *name = in_seconds ? in_seconds : setup->rate_name;
     return ss_refuse_parameter(err, name,
                                "at a sample rate of %s Hz the longest path is %.0f samples late, "
                                "and the limit is %d; %s%s%s",
                                ss_format_real(setup->rate_hz).text, longest, SS_CHANNEL_MAX_DELAY,
-                               scaled ? "" : "lower ", name,
-                               scaled ? " is in seconds, so 100 ns is 100e-9" : "");
+                               in_seconds ? "" : "lower ", name,
+                               in_seconds ? " is in seconds, so 100 ns is 100e-9" : "");
 }
 
 static void choose_impairments(ss_channel_propagation *propagation,
@@ -135,7 +172,8 @@ ss_status ss_channel_propagation_make(ss_channel_propagation *propagation,
                                       const ss_channel_propagation_params *params,
                                       const ss_channel_setup *setup, ss_error *err)
 {
-    if (check_combinations(params, err) || check_frequencies(params, setup, err))
+    if (check_combinations(params, err) || check_custom_paths(params, err) ||
+        check_frequencies(params, setup, err))
         return err->status;
     choose_multipath(propagation, params, setup);
     if (check_longest_delay(&propagation->multipath, params, setup, err))

@@ -8,8 +8,12 @@
 #include "engines/channel/multipath.h"
 #include "engines/channel/profiles.h"
 
-/* The choices of `profile` are those of ss_channel_flat_fading, followed by ss_channel_profiles. */
-enum { SS_CHANNEL_FIRST_TDL = SS_CHANNEL_RICE + 1 };
+/* The choices of `profile` are those of ss_channel_flat_fading, then ss_channel_profiles, and then
+ * the job's own paths. */
+enum {
+    SS_CHANNEL_FIRST_TDL = SS_CHANNEL_RICE + 1,
+    SS_CHANNEL_CUSTOM_PROFILE = SS_CHANNEL_FIRST_TDL + SS_CHANNEL_PROFILES
+};
 
 typedef enum {
     SS_CHANNEL_NO_PHASE_NOISE,
@@ -27,6 +31,7 @@ extern const char *const ss_channel_phase_noise_names[];
 typedef struct {
     double rice_k_db, delay_spread_s, doppler_hz, tx_correlation, rx_correlation;
     double frequency_offset_hz, phase_std_rad, linewidth_hz;
+    ss_param_list path_delays_s, path_powers_db;
     int64_t sinusoids, filter_taps;
     int profile, phase_noise;
     bool profile_given, phase_noise_given; /* The job itself sets the choice, even if to "none". */
@@ -53,6 +58,13 @@ typedef struct {
      .default_value = SS_PARAM_DEFAULT(SS_CHANNEL_DEFAULT_DELAY_SPREAD), .max = 0.01, .unit = "s", \
      .help = "The RMS delay spread of the profiles TDL-A to TDL-E",                                \
      .hint = "it is in seconds, so 100 ns is 100e-9"},                                             \
+    {SS_CHANNEL_FIELD(base, path_delays_s), .type = SS_PARAM_REALS, .max = 10, .unit = "s",        \
+     .help = "The delay of each path of the custom profile, in any order, for up to 256 paths",    \
+     .hint = "it is in seconds, so 100 ns is 100e-9"},                                             \
+    {SS_CHANNEL_FIELD(base, path_powers_db), .type = SS_PARAM_REALS, .min = -300, .max = 300,      \
+     .unit = "dB",                                                                                 \
+     .help = "The mean power of each Rayleigh path of the custom profile. Only the differences "   \
+             "matter, because the sum is scaled to 1"},                                            \
     {SS_CHANNEL_FIELD(base, doppler_hz), .type = SS_PARAM_REAL, .default_value = "0", .max = 1e9,  \
      .unit = "Hz",                                                                                 \
      .help = "The maximum Doppler shift, which is the speed times the carrier frequency divided "  \

@@ -1,6 +1,6 @@
 #include "engines/channel/receiver.h"
 
-/* Returns the noise power divided by the power of one transmit antenna. */
+/* Returns the noise power divided by the power of one transmit antenna, on a used subcarrier. */
 static double regulariser_of(const ss_channel_apply_args *applied,
                              const ss_channel_waveform *waveform)
 {

@@ -25,18 +25,21 @@ SS_INLINE ss_complex ss_channel_rows_sample(const ss_channel_rows *rows, uint32_
     return ss_complex_of(parts[0], parts[1]);
 }
 
-/* The arguments of the `scale_rows` kernel. An item is a sample. */
+/* The arguments of the `scale_rows` kernel. An item is a sample of `to`. */
 typedef struct {
     ss_channel_rows from;
     float gain;
+    int count;      /* The length of a scaled row. Zeros follow the samples of `from`. */
     ss_complex *to; /* The scaled rows, without gaps. */
 } ss_channel_scale_args;
 
 SS_INLINE void ss_channel_scale_item(const ss_channel_scale_args *args, uint32_t item)
 {
     uint32_t row = item;
-    const int at = ss_take_index(&row, args->from.count);
-    args->to[item] = ss_cscale(ss_channel_rows_sample(&args->from, row, at), args->gain);
+    const int at = ss_take_index(&row, args->count);
+    args->to[item] = at < args->from.count
+                         ? ss_cscale(ss_channel_rows_sample(&args->from, row, at), args->gain)
+                         : ss_complex_of(0, 0);
 }
 
 /* A row is measured in runs of up to SS_CHANNEL_RUN_SAMPLES samples, and each run is summed in

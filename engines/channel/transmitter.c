@@ -8,9 +8,13 @@ static ss_status make_symbols(ss_channel_transmitter *transmitter,
                           ss_channel_span_items(span) * sizeof(ss_complex), err))
         return err->status;
     const ss_channel_symbols_args args = {*waveform, *span, symbols->data};
-    return transmitter->engine->make_symbols(
-        transmitter->device, &args, (size_t)ss_channel_span_rows(span) * ss_channel_row_draws(span),
-        err);
+    const size_t draws = (size_t)ss_channel_span_rows(span) * ss_channel_row_draws(span);
+    const size_t guards =
+        ss_channel_span_items(span) / waveform->fft_size * waveform->guard_subcarriers;
+    if (transmitter->engine->make_symbols(transmitter->device, &args, draws, err))
+        return err->status;
+    return guards ? transmitter->engine->clear_guard_band(transmitter->device, &args, guards, err)
+                  : SS_OK;
 }
 
 /* Makes every OFDM symbol that overlaps the span, and copies the span's samples out of them. */
@@ -49,13 +53,14 @@ ss_status ss_channel_transmit(ss_channel_transmitter *transmitter,
         ss_channel_ofdm_period(waveform) == 1
             ? make_symbols(transmitter, waveform, span, &transmitter->samples, err)
             : make_ofdm_symbols(transmitter, waveform, span, err);
-    /* A sample is the sum of `fft_size` QAM symbols with unit phasors, and the magnitude of each
-     * symbol is below sqrt(2) `levels` `scale`. That gives the peak. */
+    /* A sample is the sum of the used subcarriers' QAM symbols with unit phasors, and the magnitude
+     * of each symbol is below sqrt(2) `levels` `scale`. That gives the peak. */
     *signal = (ss_channel_signal){
         .samples = transmitter->samples.data,
         .first = span->first,
         .count = span->count,
-        .peak = (float)(M_SQRT2 * waveform->levels * waveform->fft_size * waveform->scale),
+        .peak = (float)(M_SQRT2 * waveform->levels * ss_channel_used_subcarriers(waveform) *
+                        waveform->scale),
         .quantum = waveform->fft_size == 1 ? waveform->scale : 0};
     return status;
 }

@@ -13,6 +13,9 @@ typedef struct {
      * level, every symbol is the constant 1. */
     int levels;
     int fft_size, cyclic_prefix;
+    /* The number of subcarriers around half the sample rate that carry nothing. Their QAM symbols
+     * are drawn and then dropped, so the others do not depend on this number. */
+    int guard_subcarriers;
     float scale; /* The amplitude in LSB at which the PAM level 1 is sent. */
 } ss_channel_waveform;
 
@@ -20,6 +23,26 @@ typedef struct {
 SS_INLINE int ss_channel_ofdm_period(const ss_channel_waveform *waveform)
 {
     return waveform->fft_size + waveform->cyclic_prefix;
+}
+
+SS_INLINE int ss_channel_used_subcarriers(const ss_channel_waveform *waveform)
+{
+    return waveform->fft_size - waveform->guard_subcarriers;
+}
+
+/* Returns the FFT bin at which the guard band starts. An even number of used subcarriers has one
+ * more below 0 Hz than above it. */
+SS_INLINE int ss_channel_first_guard(const ss_channel_waveform *waveform)
+{
+    return (ss_channel_used_subcarriers(waveform) + 1) / 2;
+}
+
+/* Says whether QAM symbol `at` of a row of whole OFDM symbols lies in the guard band. */
+SS_INLINE bool ss_channel_is_guard(const ss_channel_waveform *waveform, int at)
+{
+    return waveform->guard_subcarriers > 0 &&
+           (uint32_t)(at % waveform->fft_size - ss_channel_first_guard(waveform)) <
+               (uint32_t)waveform->guard_subcarriers;
 }
 
 /* One Philox draw gives 16 QAM symbols, which lie 8 apart in their row. So 8 consecutive draws are
@@ -100,6 +123,15 @@ SS_INLINE void ss_channel_symbols_item(const ss_channel_symbols_args *args, uint
             row[at] = ss_cscale(ss_channel_qam_symbol(&draw, args->waveform.levels, i),
                                 args->waveform.scale);
     }
+}
+
+/* The `clear_guard_band` kernel takes the same arguments, for a span of whole OFDM symbols. An item
+ * is one guard subcarrier of one OFDM symbol. */
+SS_INLINE void ss_channel_guard_item(const ss_channel_symbols_args *args, uint32_t item)
+{
+    const int bin = ss_channel_first_guard(&args->waveform) +
+                    ss_take_index(&item, args->waveform.guard_subcarriers);
+    args->symbols[(size_t)item * args->waveform.fft_size + bin] = ss_complex_of(0, 0);
 }
 
 /* The arguments of the `add_cyclic_prefix` kernel. An item is an output sample. */

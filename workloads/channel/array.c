@@ -1,6 +1,5 @@
 #include "workloads/channel/array.h"
 
-#include "core/text.h"
 #include "workloads/channel/input.h"
 
 #include <inttypes.h>
@@ -22,6 +21,12 @@ static int64_t samples_of(const ss_input_array *input)
     return (int64_t)input->shape[input->ndim - 1];
 }
 
+/* Returns the number of samples that a resolved point takes from each row. */
+static int64_t samples_taken(const ss_channel_params *params)
+{
+    return ss_min(params->length, samples_of(params->input_array));
+}
+
 int64_t ss_channel_realizations(const ss_channel_params *params)
 {
     const ss_input_array *input = params->input_array;
@@ -30,8 +35,7 @@ int64_t ss_channel_realizations(const ss_channel_params *params)
 
 static ss_status check_shape(const ss_channel_params *params, ss_error *err)
 {
-    const int64_t antennas = antennas_of(params->input_array),
-                  samples = samples_of(params->input_array);
+    const int64_t antennas = antennas_of(params->input_array);
     const int64_t realizations = ss_channel_realizations(params);
     if (antennas > SS_CHANNEL_MAX_ANTENNAS)
         return ss_refuse_parameter(err, "input",
@@ -49,11 +53,6 @@ static ss_status check_shape(const ss_channel_params *params, ss_error *err)
             "realizations is %" PRId64 ", but input has %" PRId64
             "; remove realizations, or give one signal [tx, sample] for all of them",
             params->realizations, realizations);
-    if (params->length > samples)
-        return ss_refuse_parameter(err, "length",
-                                   "length is %" PRId64 ", but input has %" PRId64
-                                   " sample%s; lower length, or remove it to send them all",
-                                   params->length, samples, ss_plural(samples));
     return SS_OK;
 }
 
@@ -123,13 +122,13 @@ static ss_status add_level(ss_channel_array *array, const ss_channel_rows *rows,
     return SS_OK;
 }
 
-/* Measures the first `length` samples of every row. Whole rows are taken as one long row. */
+/* Measures the samples that are taken from every row. Whole rows are taken as one long row. */
 static ss_status measure(ss_channel_array *array, ss_channel_level *total, ss_error *err)
 {
     enum { RUNS_AT_ONCE = 1 << 16, SAMPLES_AT_ONCE = RUNS_AT_ONCE * SS_CHANNEL_RUN_SAMPLES };
     const ss_input_array *input = array->params->input_array;
     const int64_t items = (int64_t)ss_input_array_items(input), pitch = samples_of(input);
-    const bool whole = array->params->length == pitch;
+    const bool whole = samples_taken(array->params) == pitch;
     const int64_t row_count = whole ? 1 : items / pitch,
                   length = whole ? items : array->params->length;
     const int rows_at_once =
@@ -160,7 +159,7 @@ ss_status ss_channel_array_prepare(ss_channel_array *array, const ss_channel_par
                                    "input has a sample that is infinite or beyond %.0e",
                                    SS_CHANNEL_MAX_INPUT_PEAK);
     const int64_t signals = is_shared(params->input_array) ? 1 : params->realizations;
-    array->power = total.energy / (double)(signals * params->length);
+    array->power = total.energy / (double)(signals * samples_taken(params));
     if (array->power < SS_CHANNEL_MIN_INPUT_POWER)
         return ss_refuse_parameter(
             err, "input",
@@ -181,23 +180,24 @@ static bool is_ready(const ss_channel_rows *rows, float gain)
 }
 
 /* Points `samples` at the scaled samples of a span, whose realizations count from the array's
- * first. */
+ * first. Zeros follow the array's last sample. */
 static ss_status scale_span(ss_channel_array *array, const ss_channel_span *span, ss_error *err)
 {
     const ss_input_array *input = array->params->input_array;
     const int64_t row = (int64_t)span->first_realization * antennas_of(input) + span->first_antenna;
     const size_t items = ss_channel_span_items(span);
-    ss_channel_rows rows = {.rows = ss_channel_span_rows(span), .count = span->count};
-    if (view_rows(array, row * samples_of(input) + span->first, &rows, err))
+    ss_channel_rows rows = {.rows = ss_channel_span_rows(span),
+                            .count = ss_channel_samples_before(span, samples_of(input))};
+    if (rows.count > 0 && view_rows(array, row * samples_of(input) + span->first, &rows, err))
         return err->status;
-    if (is_ready(&rows, array->gain)) {
+    if (rows.count == span->count && is_ready(&rows, array->gain)) {
         array->samples = rows.parts;
         return SS_OK;
     }
     if (ss_buffer_reserve(array->device, &array->scaled, items * sizeof(ss_complex), err))
         return err->status;
     array->samples = array->scaled.data;
-    const ss_channel_scale_args args = {rows, array->gain, array->scaled.data};
+    const ss_channel_scale_args args = {rows, array->gain, span->count, array->scaled.data};
     return array->engine->scale_rows(array->device, &args, items, err);
 }
 

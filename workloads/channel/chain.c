@@ -86,6 +86,26 @@ static ss_status send(ss_channel_chain *chain, const ss_channel_span *span,
                          : transmit(chain, span, signal, err);
 }
 
+/* Gives the input that the filter needs for a span of received samples, `delay_samples` later than
+ * it is sent. That input reaches back as far as the filter's last tap. If none of it arrives within
+ * the span, its first sample is put just after the span, so that the signal is never empty. */
+static ss_status send_delayed(ss_channel_chain *chain, const ss_channel_span *received,
+                              ss_channel_signal *signal, ss_error *err)
+{
+    const ss_channel_filter *layout = &chain->spec->propagation.layout;
+    const int64_t end = received->first + received->count;
+    const int64_t delay = ss_min(chain->spec->params->delay_samples, end);
+    ss_channel_span sent = *received;
+    sent.first_antenna = 0;
+    sent.antennas = layout->tx;
+    sent.first = ss_max(0, received->first - delay - (layout->length - 1));
+    sent.count = (int)ss_max(1, end - delay - sent.first);
+    if (send(chain, &sent, signal, err))
+        return err->status;
+    signal->first += delay;
+    return SS_OK;
+}
+
 /* Adds the energy of the float samples that `args` asks to sum. `apply` sums only int16. */
 static ss_status add_float_energy(ss_channel_chain *chain, const ss_channel_apply_args *args,
                                   ss_error *err)
@@ -105,18 +125,12 @@ static ss_status add_float_energy(ss_channel_chain *chain, const ss_channel_appl
 static ss_status apply_channel(ss_channel_chain *chain, ss_channel_apply_args *args, void *output,
                                ss_error *err)
 {
-    /* The filter also needs the input from before the span, as far back as its last tap. */
-    ss_channel_span sent = args->span;
-    sent.first_antenna = 0;
-    sent.antennas = chain->spec->propagation.layout.tx;
-    sent.first = ss_max(0, args->span.first - (chain->spec->propagation.layout.length - 1));
-    sent.count += (int)(args->span.first - sent.first);
     const bool floats = ss_channel_output_type(chain->spec) == SS_TYPE_F32;
     args->impairments = chain->impairments;
     args->unquantized = floats ? output : NULL;
     args->samples = floats ? NULL : output;
     args->sums = &device_sums(chain)->output;
-    if (send(chain, &sent, &args->input, err) ||
+    if (send_delayed(chain, &args->span, &args->input, err) ||
         ss_channel_fader_filter(&chain->fader, &args->span, &args->filter, err) ||
         ss_channel_propagation_wiener_phase(&chain->spec->propagation, chain->device, chain->engine,
                                             &chain->phases, args, err) ||

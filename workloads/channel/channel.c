@@ -1,6 +1,7 @@
 /* The `channel` workload. A unit is a batch of realizations, and its partial result holds their
  * sums. */
 #include "workloads/channel/chain.h"
+#include "workloads/channel/review.h"
 
 #include <string.h>
 
@@ -81,6 +82,12 @@ static ss_point_shape shape_of(const channel *c)
         .chosen_type = ss_channel_output_type(&c->spec),
         .partial_bytes = partial_bytes(c),
         .min_errors = p->min_errors};
+}
+
+static void survey(void *state, void *params)
+{
+    channel *c = state;
+    ss_channel_survey(params, &c->input, &c->chain.array);
 }
 
 static ss_status select_point(void *state, const void *params, uint64_t seed, ss_point_shape *shape,
@@ -174,8 +181,8 @@ static void summarise_errors(const ss_channel_spec *spec, const ss_channel_parti
                              int64_t realizations, ss_summaries *out)
 {
     const ss_channel_params *p = spec->params;
-    const int64_t symbols =
-        realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) * spec->waveform.fft_size;
+    const int64_t symbols = realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) *
+                            ss_channel_used_subcarriers(&spec->waveform);
     const int64_t bits = symbols * 2 * ilogb(spec->waveform.levels);
     const double count = (double)realizations, bit_errors = (double)sums->bit_errors;
     /* Errors come in bursts during fades, so the standard error treats realizations as independent,
@@ -254,8 +261,10 @@ const ss_workload ss_channel_workload = {
     .memory_params = "batch, rx_antennas, tx_antennas or subcarriers",
     .item_axis = "realization",
     .draws = describe_draws,
+    .review = ss_channel_review,
     .state_size = sizeof(channel),
     .release = release,
+    .survey = survey,
     .select = select_point,
     .memory_bytes = memory_bytes,
     .inputs = list_inputs,

@@ -1,6 +1,7 @@
 #include "workloads/channel/input.h"
 
 #include "core/text.h"
+#include "engines/channel/rows.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +12,7 @@ static ss_status open_recording(ss_channel_input *input, const ss_channel_params
     ss_recording *recording = &input->recording;
     if (ss_recording_is_open_as(recording, params->input, params->datatype, params->sample_rate))
         return SS_OK;
-    input->measured_samples = input->loaded.count = 0;
+    input->measured_samples = input->loud_samples = input->loaded.count = 0;
     if (ss_recording_open(recording, params->input, params->datatype, params->sample_rate, err))
         return err->parameter[0] ? err->status : ss_error_set_parameter(err, "input");
     return SS_OK;
@@ -23,7 +24,8 @@ ss_status ss_channel_input_select(ss_channel_input *input, const ss_channel_para
     const ss_recording *recording = &input->recording;
     if (open_recording(input, params, err))
         return err->status;
-    input->length = params->length ? params->length : recording->samples;
+    input->length =
+        params->length ? ss_min(params->length, recording->samples) : recording->samples;
     if (recording->channels != params->tx_antennas)
         return ss_refuse_parameter(err, "input",
                                    "%s has %" PRId64 " channel%s, but "
@@ -39,12 +41,6 @@ ss_status ss_channel_input_select(ss_channel_input *input, const ss_channel_para
     if (recording->samples == 0)
         return ss_refuse_parameter(err, "input", "%s holds no samples, so there is nothing to send",
                                    recording->path);
-    if (input->length > recording->samples)
-        return ss_refuse_parameter(err, "length",
-                                   "length is %" PRId64 ", but %s has %" PRId64
-                                   " sample%s; lower length, or remove it to send them all",
-                                   params->length, recording->path, recording->samples,
-                                   ss_plural(recording->samples));
     /* The centre frequency is not needed. This call refuses a recording that has a gap or is
      * retuned within the samples that are sent. */
     double centre_hz;
@@ -54,40 +50,80 @@ ss_status ss_channel_input_select(ss_channel_input *input, const ss_channel_para
     return SS_OK;
 }
 
+/* Reads a span into `host`. Zeros follow the recording's last sample. */
 static ss_status read_span(ss_channel_input *input, const ss_channel_span *span, ss_error *err)
 {
+    const int recorded = ss_channel_samples_before(span, input->recording.samples);
     ss_status status = ss_bytes_resize(
         &input->host, sizeof(ss_complex) * (size_t)span->antennas * span->count, err);
-    for (int i = 0; status == SS_OK && i < span->antennas; i++)
-        status =
-            ss_recording_read(&input->recording, span->first_antenna + i, span->first, span->count,
-                              (ss_complex *)input->host.data + (size_t)i * span->count, err);
+    for (int i = 0; status == SS_OK && i < span->antennas; i++) {
+        ss_complex *row = (ss_complex *)input->host.data + (size_t)i * span->count;
+        memset(row + recorded, 0, sizeof *row * (span->count - recorded));
+        if (recorded > 0)
+            status = ss_recording_read(&input->recording, span->first_antenna + i, span->first,
+                                       recorded, row, err);
+    }
     return status;
+}
+
+/* Adds the level of the next block of samples to `level`, and moves `next` past that block. */
+static ss_status add_block(ss_channel_input *input, int64_t *next, ss_channel_level *level,
+                           ss_error *err)
+{
+    enum { SAMPLES_AT_ONCE = 1 << 14 };
+    const ss_channel_span span = {.antennas = (int)input->recording.channels,
+                                  .first = *next,
+                                  .count = (int)ss_min(SAMPLES_AT_ONCE, input->length - *next)};
+    if (read_span(input, &span, err))
+        return err->status;
+    const float *parts = (const float *)input->host.data;
+    for (size_t i = 0; i < input->host.size / sizeof *parts; i++) {
+        const double magnitude = fabsf(parts[i]);
+        level->energy += magnitude * magnitude;
+        level->peak = magnitude > level->peak ? magnitude : level->peak;
+    }
+    *next += span.count;
+    return SS_OK;
+}
+
+static void keep_level(ss_channel_input *input, ss_channel_level level)
+{
+    input->measured_samples = input->length;
+    input->power = level.energy / (double)input->length;
+    input->peak = (float)level.peak;
 }
 
 static ss_status measure(ss_channel_input *input, ss_error *err)
 {
-    enum { SAMPLES_AT_ONCE = 1 << 14 };
-    double energy = 0, peak = 0;
-    ss_channel_span span = {.antennas = (int)input->recording.channels};
-    for (; span.first < input->length; span.first += SAMPLES_AT_ONCE) {
-        span.count = (int)ss_min(SAMPLES_AT_ONCE, input->length - span.first);
-        if (read_span(input, &span, err))
+    ss_channel_level level = {0};
+    for (int64_t next = 0; next < input->length;)
+        if (add_block(input, &next, &level, err))
             return err->status;
-        const float *parts = (const float *)input->host.data;
-        for (size_t i = 0; i < input->host.size / sizeof *parts; i++) {
-            const double magnitude = fabsf(parts[i]);
-            energy += magnitude * magnitude;
-            peak = magnitude > peak ? magnitude : peak;
+    if (level.peak > SS_CHANNEL_MAX_INPUT_PEAK)
+        return ss_fail(err, "%s has a sample of %.1e, far beyond int16's 32767; check its datatype",
+                       input->recording.data.path, level.peak);
+    keep_level(input, level);
+    return SS_OK;
+}
+
+bool ss_channel_input_is_faint(ss_channel_input *input)
+{
+    if (input->loud_samples > 0 && input->loud_samples <= input->length)
+        return false;
+    if (input->measured_samples == input->length)
+        return ss_channel_peak_is_faint(input->peak);
+    ss_channel_level level = {0};
+    ss_error ignored = {0};
+    for (int64_t next = 0; next < input->length;) {
+        if (add_block(input, &next, &level, &ignored))
+            return false;
+        if (level.peak >= SS_CHANNEL_FAINT_PEAK) {
+            input->loud_samples = next;
+            return false;
         }
     }
-    if (peak > SS_CHANNEL_MAX_INPUT_PEAK)
-        return ss_fail(err, "%s has a sample of %.1e, far beyond int16's 32767; check its datatype",
-                       input->recording.data.path, peak);
-    input->measured_samples = input->length;
-    input->power = energy / (double)input->length;
-    input->peak = (float)peak;
-    return SS_OK;
+    keep_level(input, level);
+    return ss_channel_peak_is_faint(level.peak);
 }
 
 ss_status ss_channel_input_measure(ss_channel_input *input, double amplitude, ss_error *err)

@@ -32,7 +32,8 @@ const ss_param ss_channel_param_table[] = {
              "samples. By default, an input keeps its own amplitude"},
     {FIELD(length), .type = SS_PARAM_INTEGER, .default_value = "61440", .default_unless = "input",
      .min = 1, .max = 1e13,
-     .help = "The number of samples in a realization. By default, the whole of an input is sent"},
+     .help = "The number of samples in a realization. By default, the whole of an input is sent. A "
+             "shorter input is followed by zeros"},
     {FIELD(sample_rate), .type = SS_PARAM_REAL, .default_value = "30.72e6",
      .default_unless = "input", .min = 1, .max = 1e12, .unit = "Hz",
      .help = "The sample rate. By default, an input has the rate that it declares"},
@@ -47,7 +48,11 @@ const ss_param ss_channel_param_table[] = {
     {FIELD(rx_antennas), ANTENNAS,
      .help = "The number of receive antennas, each of which has its own noise"},
     {FIELD(subcarriers), .type = SS_PARAM_INTEGER, .default_value = "0", .max = 1 << 20,
-     .help = "The number of OFDM subcarriers, all of which carry data; 0 means a single carrier"},
+     .help =
+         "The number of OFDM subcarriers, which is the size of the FFT; 0 means a single carrier"},
+    {FIELD(used_subcarriers), .type = SS_PARAM_INTEGER, .min = 1, .max = 1 << 20,
+     .help = "The number of subcarriers around 0 Hz that carry data and share the amplitude. The "
+             "others are guard bands. Default: all"},
     {FIELD(cyclic_prefix), .type = SS_PARAM_INTEGER, .default_value = "0", .max = 1 << 20,
      .unit = "samples",
      .help = "The length of the OFDM cyclic prefix, which must cover the longest path and any "
@@ -56,10 +61,13 @@ const ss_param ss_channel_param_table[] = {
      .help =
          "Allow a cyclic prefix shorter than the longest path, to study inter-symbol interference"},
     SS_CHANNEL_FADING_PARAMS(offsetof(ss_channel_params, propagation)),
+    {FIELD(delay_samples), .type = SS_PARAM_INTEGER, .default_value = "0", .max = 1e13,
+     .unit = "samples",
+     .help = "The delay of the whole signal before the noise is added, on top of each path's own"},
     {FIELD(snr_db), .type = SS_PARAM_REAL, .default_value = "20", .default_unless = "noise_power",
      .min = -100, .max = 300, .unit = "dB",
      .help = "The SNR, which is the total transmitted power divided by the AWGN power at each "
-             "receive antenna"},
+             "receive antenna. With OFDM, it is that of a used subcarrier"},
     {FIELD(noise_power), .type = SS_PARAM_REAL, .max = 1e18, .unit = "steps^2",
      .help = "The complex variance of the AWGN, in place of snr_db. A step is one LSB of the int16 "
              "samples"},

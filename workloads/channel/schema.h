@@ -20,6 +20,14 @@ typedef enum { SS_CHANNEL_INT16, SS_CHANNEL_FLOAT32 } ss_channel_sample_type;
 /* The default of sample_rate, which must equal that in the parameter table. */
 #define SS_CHANNEL_DEFAULT_SAMPLE_RATE 30.72e6
 
+/* The likely mistakes that any point of a job makes, which review.h finds and reports. */
+typedef struct {
+    bool faint_input, singular, droops;
+    /* If a point rounds an input array to int16 unscaled, this is where its peak will be once it
+     * has been measured. */
+    const float *array_peak;
+} ss_channel_findings;
+
 /* ss_channel_param_table describes these. A parameter that is not given and has no default that
  * applies is NaN if it is real, 0 if it is an integer, -1 if it is a choice, and NULL if it is
  * text. */
@@ -29,10 +37,12 @@ typedef struct {
     ss_channel_propagation_params propagation;
     double amplitude, sample_rate, snr_db, noise_power;
     int64_t length, realizations, offset, tx_antennas, rx_antennas;
-    int64_t subcarriers, cyclic_prefix, gain_step, batch, min_errors;
+    int64_t subcarriers, used_subcarriers, cyclic_prefix, delay_samples, gain_step, batch,
+        min_errors;
     int waveform, sample_type, rounding;
     bool allow_short_prefix, measure_ber, store, store_transmitted, store_gains;
     bool realizations_given, tx_antennas_given; /* The job sets the number, even if to 1. */
+    ss_channel_findings findings;               /* This is no parameter. */
 } ss_channel_params;
 
 enum {

@@ -32,6 +32,12 @@ static ss_status check_combinations(const ss_channel_params *p, ss_error *err)
          "needs a QAM waveform"},
         {p->amplitude < 1e-3 && p->measure_ber, "measure_ber",
          "needs an amplitude of 0.001 or more"},
+        {p->used_subcarriers && !p->subcarriers, "used_subcarriers", "needs subcarriers"},
+        {p->used_subcarriers > p->subcarriers, "used_subcarriers",
+         "cannot be more than subcarriers"},
+        {p->delay_samples && p->measure_ber, "delay_samples",
+         "and measure_ber exclude each other, because the receiver does not look for the signal's "
+         "start; remove one of them"},
         {p->cyclic_prefix && !p->subcarriers, "cyclic_prefix", "needs subcarriers"},
         {p->cyclic_prefix > p->subcarriers, "cyclic_prefix", "cannot be longer than subcarriers"},
         {p->min_errors && !p->measure_ber, "min_errors",
@@ -57,10 +63,13 @@ static void choose_waveform(ss_channel_spec *spec, uint64_t seed)
                                       .levels = 1 << p->waveform,
                                       .fft_size = (int)ss_max(1, p->subcarriers),
                                       .cyclic_prefix = (int)p->cyclic_prefix};
+    if (p->used_subcarriers)
+        waveform->guard_subcarriers = (int)(p->subcarriers - p->used_subcarriers);
     spec->power = pow(p->amplitude, 2);
-    /* The antennas share the power, and the inverse FFT multiplies it by `fft_size`. */
-    waveform->scale = (float)sqrt(spec->power / ((double)p->tx_antennas * waveform->fft_size *
-                                                 ss_channel_mean_symbol_power(waveform->levels)));
+    /* The antennas and the used subcarriers share the power. */
+    waveform->scale =
+        (float)sqrt(spec->power / ((double)p->tx_antennas * ss_channel_used_subcarriers(waveform) *
+                                   ss_channel_mean_symbol_power(waveform->levels)));
 }
 
 static ss_status check_delays(const ss_channel_spec *spec, ss_error *err)
@@ -112,7 +121,7 @@ ss_status ss_channel_spec_make(ss_channel_spec *spec, const ss_channel_params *p
         return err->status;
     *spec = (ss_channel_spec){.params = p, .length = p->length, .rate_hz = p->sample_rate};
     if (from_file) {
-        spec->length = input->length;
+        spec->length = p->length ? p->length : input->length;
         spec->rate_hz = input->recording.rate_hz;
     }
     choose_waveform(spec, seed);
@@ -130,7 +139,10 @@ ss_status ss_channel_spec_make(ss_channel_spec *spec, const ss_channel_params *p
 double ss_channel_noise_power(const ss_channel_spec *spec, double power)
 {
     const ss_channel_params *p = spec->params;
-    return isnan(p->noise_power) ? power / ss_from_db(p->snr_db) : p->noise_power;
+    /* The noise covers all subcarriers, and snr_db counts only its part on the used ones. */
+    const double widening =
+        (double)spec->waveform.fft_size / ss_channel_used_subcarriers(&spec->waveform);
+    return isnan(p->noise_power) ? widening * power / ss_from_db(p->snr_db) : p->noise_power;
 }
 
 int64_t ss_channel_ofdm_symbols(const ss_channel_spec *spec)
