@@ -34,8 +34,9 @@ static void print_plan(const ss_plan *plan, const char *result_path, double outp
     for (int axis = 0; axis < plan->partition.axis_count; axis++)
         printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->partition.dims[axis],
                plan->workload->axes[axis]);
-    printf("\nunits            %" PRIu64 "\n", ss_partition_units(&plan->partition));
-    printf("output           %s, %s%s\n", result_path, ss_format_bytes(output_bytes).text,
+    const char *bound = plan->partition.stops_on_errors ? "at most " : "";
+    printf("\nunits            %s%" PRIu64 "\n", bound, ss_partition_units(&plan->partition));
+    printf("output           %s, %s%s%s\n", result_path, bound, ss_format_bytes(output_bytes).text,
            ss_file_exists(result_path) ? " (exists already)" : "");
     printf("memory per rank  about %s on a CPU, or %s on a GPU\n",
            ss_format_bytes(plan->memory_bytes[SS_DEVICE_CPU]).text,

@@ -4,6 +4,7 @@
 #include "app/table.h"
 #include "core/text.h"
 #include "io/file.h"
+#include "runner/checkpoint/stored.h"
 #include "runner/provenance.h"
 
 #include <errno.h>
@@ -27,17 +28,35 @@ static ss_status count_done(const ss_result *result, const char *name, uint64_t 
     return status;
 }
 
+/* Counts the units of a job that stops on errors, without reading those that it has not used. */
+static ss_status count_used(const char *path, uint64_t *used, ss_error *err)
+{
+    ss_stored_result stored = {0};
+    const ss_status status = ss_stored_result_open(&stored, path, err);
+    *used = stored.status.done;
+    ss_stored_result_close(&stored);
+    return status;
+}
+
 static ss_status print_progress(const ss_table *table, const char *path, ss_error *err)
 {
-    uint64_t units_done = 0, units, points_done = 0, points;
+    uint64_t units_done = 0, units = 0, points_done = 0, points;
     const char *device = ss_result_text(table->result, "device", err);
-    if (!device || count_done(table->result, "progress/checksum", &units_done, &units, err) ||
+    const bool stops_on_errors = ss_result_has(table->result, "progress/used_units");
+    if (!device ||
+        (stops_on_errors
+             ? count_used(path, &units_done, err)
+             : count_done(table->result, "progress/checksum", &units_done, &units, err)) ||
         count_done(table->result, "progress/finished", &points_done, &points, err))
         return err->status;
     printf("%s: %s on %s\n", path, table->workload->name, device);
-    printf("%s: %" PRIu64 " of %" PRIu64 " point%s, %" PRIu64 " of %" PRIu64 " unit%s\n\n",
+    printf("%s: %" PRIu64 " of %" PRIu64 " point%s, ",
            points_done == points ? "complete" : "incomplete", points_done, points,
-           ss_plural(points), units_done, units, ss_plural(units));
+           ss_plural(points));
+    if (stops_on_errors)
+        printf("%" PRIu64 " unit%s used\n\n", units_done, ss_plural(units_done));
+    else
+        printf("%" PRIu64 " of %" PRIu64 " unit%s\n\n", units_done, units, ss_plural(units));
     return SS_OK;
 }
 

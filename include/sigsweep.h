@@ -137,6 +137,11 @@ const char *sigsweep_warning(const sigsweep *handle, size_t index);
 size_t sigsweep_points(const sigsweep *handle);
 uint64_t sigsweep_units(const sigsweep *handle, size_t point);
 
+/* Returns how many units a point's summaries cover, once this handle has computed those units, and
+ * otherwise 0. That is sigsweep_units, unless `min_errors` ends the point earlier. The handle knows
+ * this only of the point that it has computed last. */
+uint64_t sigsweep_units_used(const sigsweep *handle, size_t point);
+
 /* Gives a description of the job as JSON: its parameters, its sweep, its axes and its arrays. The
  * text lives until the job is set again. */
 sigsweep_status sigsweep_describe(sigsweep *handle, const char **json);
@@ -154,7 +159,8 @@ sigsweep_status sigsweep_select_point(sigsweep *handle, size_t point);
 sigsweep_status sigsweep_select_unit(sigsweep *handle, size_t point, uint64_t unit);
 
 /* Selects the summaries of a point, and the labels of its axes. First compute all of the point's
- * units with this handle, with no other point or job in between. */
+ * units with this handle, with no other point or job in between. With `min_errors`, it is enough to
+ * compute them in order until sigsweep_units_used is above 0, and any later ones are ignored. */
 sigsweep_status sigsweep_select_summaries(sigsweep *handle, size_t point);
 
 /* Selects a batch: the stored arrays of some consecutive items, such as paths. It takes at most

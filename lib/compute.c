@@ -23,16 +23,24 @@ static bool has_records(const sigsweep *handle)
     return handle->records.valid && handle->records.point == handle->selection.point;
 }
 
-static ss_status clear_records(sigsweep *handle, ss_error *err)
+static void clear_records(sigsweep *handle)
 {
     ss_lib_records *records = &handle->records;
-    const uint64_t units = sigsweep_units(handle, handle->selection.point);
     records->partials.size = records->done.size = 0;
+    records->prefix = (ss_prefix){0};
     records->point = handle->selection.point;
-    records->valid = ss_bytes_resize(&records->partials,
-                                     units * handle->plan.shape.partial_bytes + 1, err) == SS_OK &&
-                     ss_bytes_resize(&records->done, units, err) == SS_OK;
-    return records->valid ? SS_OK : err->status;
+    records->valid = true;
+}
+
+/* Makes the records hold at least the point's first `units` units. */
+static ss_status grow_records(sigsweep *handle, uint64_t units, ss_error *err)
+{
+    ss_lib_records *records = &handle->records;
+    if (units <= records->done.size)
+        return SS_OK;
+    if (ss_bytes_resize(&records->partials, units * handle->plan.shape.partial_bytes + 1, err))
+        return err->status;
+    return ss_bytes_resize(&records->done, units, err);
 }
 
 static ss_status clear_scratch(sigsweep *handle, size_t bytes, ss_error *err)
@@ -41,23 +49,30 @@ static ss_status clear_scratch(sigsweep *handle, size_t bytes, ss_error *err)
     return ss_bytes_resize(&handle->scratch, bytes + 1, err);
 }
 
+/* A point with a stopping rule has no boxes, because compute_until_end takes its units one by one.
+ */
 static ss_status start_point(sigsweep *handle, ss_error *err)
 {
     const ss_plan *plan = &handle->plan;
     ss_lib_progress *progress = &handle->progress;
+    clear_records(handle);
+    if (plan->shape.min_errors)
+        return SS_OK;
     if (plan->workload->join_units)
         plan->workload->join_units(plan->state, ss_device_budget_of(handle->device),
                                    progress->box_shape);
     progress->end_box =
         ss_grid_boxes(plan->partition.axis_count, plan->shape.lengths, progress->box_shape);
-    return clear_records(handle, err);
+    return grow_records(handle, sigsweep_units(handle, handle->selection.point), err);
 }
 
 static ss_status start_unit(sigsweep *handle, ss_error *err)
 {
-    if (!has_records(handle) && clear_records(handle, err))
-        return err->status;
     const uint64_t unit = unit_at(handle, &handle->selection.box);
+    if (!has_records(handle))
+        clear_records(handle);
+    if (grow_records(handle, unit + 1, err))
+        return err->status;
     const size_t bytes = handle->plan.shape.partial_bytes;
     ss_lib_progress *progress = &handle->progress;
     progress->next_box = unit;
@@ -79,8 +94,13 @@ static ss_status start_batch(sigsweep *handle, ss_error *err)
 
 static ss_status check_records(const sigsweep *handle, ss_error *err)
 {
-    if (has_records(handle) && !memchr(handle->records.done.data, false, handle->records.done.size))
+    if (sigsweep_units_used(handle, handle->selection.point) > 0)
         return SS_OK;
+    if (handle->plan.shape.min_errors)
+        return ss_refuse(err,
+                         "the summaries of point %zu need its units from the first on, until they "
+                         "hold min_errors errors; compute each of them first",
+                         handle->selection.point);
     return ss_refuse(err,
                      "the summaries of point %zu need all its units; compute each of them first",
                      handle->selection.point);
@@ -150,16 +170,43 @@ static ss_status compute_boxes(sigsweep *handle, ss_error *err)
     return SS_OK;
 }
 
+/* Notes that `count` units from `first` on are done, and extends the prefix as far as it can. */
+static void mark_done(sigsweep *handle, uint64_t first, uint64_t count)
+{
+    const ss_selected_point point = selected_point(handle);
+    ss_lib_records *records = &handle->records;
+    ss_prefix *prefix = &records->prefix;
+    memset(records->done.data + first, true, count);
+    while (!ss_stopping_ends_point(&handle->plan.partition, records->point, *prefix) &&
+           prefix->units < records->done.size && records->done.data[prefix->units]) {
+        const void *partial = records->partials.data + prefix->units * point.shape->partial_bytes;
+        ss_prefix_add_unit(prefix, ss_stopping_unit_errors(&point, partial));
+    }
+}
+
+/* Computes the units of a point with a stopping rule, in order, until the rule ends it. */
+static ss_status compute_until_end(sigsweep *handle, ss_error *err)
+{
+    for (uint64_t unit = 0; sigsweep_units_used(handle, handle->selection.point) == 0; unit++) {
+        handle->progress.end_box = unit + 1;
+        if (grow_records(handle, unit + 1, err) || compute_boxes(handle, err))
+            return err->status;
+        mark_done(handle, unit, 1);
+    }
+    return SS_OK;
+}
+
 static ss_status complete(sigsweep *handle, ss_error *err)
 {
-    ss_bytes *done = &handle->records.done;
-    if (handle->selection.kind == SS_LIB_BATCH)
+    const ss_lib_selection_kind kind = handle->selection.kind;
+    if (kind == SS_LIB_UNIT)
+        mark_done(handle, handle->progress.end_box - 1, 1);
+    if (kind == SS_LIB_UNIT || kind == SS_LIB_BATCH)
         return SS_OK;
-    if (handle->selection.kind == SS_LIB_UNIT) {
-        done->data[handle->progress.end_box - 1] = true;
-        return SS_OK;
-    }
-    memset(done->data, true, done->size);
+    if (kind == SS_LIB_POINT && !handle->plan.shape.min_errors)
+        mark_done(handle, 0, handle->records.done.size);
+    else if (compute_until_end(handle, err))
+        return err->status;
     return ss_lib_fill_summaries(handle, err);
 }
 

@@ -48,20 +48,26 @@ static json_t *arrays_of(const ss_partition *partition)
     return arrays;
 }
 
+/* Lists a point's row of one of the partition's tables, which has an entry for each axis. */
+static json_t *row_of(const ss_partition *partition, const uint64_t *table, size_t point)
+{
+    json_t *row = json_array();
+    for (int axis = 0; axis < partition->axis_count; axis++)
+        row = with_item(row, json_integer((json_int_t)table[point * partition->axis_count + axis]));
+    return row;
+}
+
 static json_t *points_of(const ss_plan *plan)
 {
     const ss_partition *partition = &plan->partition;
     json_t *points = json_array();
-    for (size_t point = 0; point < partition->points; point++) {
-        json_t *lengths = json_array();
-        for (int axis = 0; axis < partition->axis_count; axis++)
-            lengths = with_item(
-                lengths,
-                json_integer((json_int_t)partition->lengths[point * partition->axis_count + axis]));
-        points = with_item(points, json_pack("{sI so}", "seed",
-                                             (json_int_t)ss_job_point_seed(&plan->job, point),
-                                             "lengths", lengths));
-    }
+    for (size_t point = 0; point < partition->points; point++)
+        points =
+            with_item(points, json_pack("{sI so so sI}", "seed",
+                                        (json_int_t)ss_job_point_seed(&plan->job, point), "lengths",
+                                        row_of(partition, partition->lengths, point), "unit_shape",
+                                        row_of(partition, partition->unit_shape, point),
+                                        "min_errors", (json_int_t)partition->min_errors[point]));
     return points;
 }
 

@@ -5,6 +5,7 @@
 #include "include/sigsweep.h"
 #include "sweep/batch.h"
 #include "sweep/plan.h"
+#include "sweep/stopping.h"
 
 #include <sys/types.h>
 
@@ -41,8 +42,11 @@ typedef struct {
 typedef struct {
     bool valid;
     size_t point;
+    /* These two reach as far as the highest unit that has been begun. */
     ss_bytes partials;
     ss_bytes done; /* A flag for each unit. */
+    ss_prefix
+        prefix; /* The units that are done from the first on, as far as the point needs them. */
 } ss_lib_records;
 
 /* How far a computation has come. It goes through a grid of boxes, each of which is one unit or

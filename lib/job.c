@@ -209,10 +209,19 @@ size_t sigsweep_points(const sigsweep *handle)
 
 uint64_t sigsweep_units(const sigsweep *handle, size_t point)
 {
+    return point < sigsweep_points(handle)
+               ? ss_partition_point_units(&handle->plan.partition, point)
+               : 0;
+}
+
+uint64_t sigsweep_units_used(const sigsweep *handle, size_t point)
+{
     if (point >= sigsweep_points(handle))
         return 0;
-    const uint64_t *first_unit = handle->plan.partition.first_unit;
-    return first_unit[point + 1] - first_unit[point];
+    const ss_lib_records *records = &handle->records;
+    const bool ended = records->valid && records->point == point &&
+                       ss_stopping_ends_point(&handle->plan.partition, point, records->prefix);
+    return ended ? records->prefix.units : 0;
 }
 
 ss_status ss_lib_check_point(const sigsweep *handle, size_t point, ss_error *err)

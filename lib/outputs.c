@@ -92,7 +92,8 @@ ss_status ss_lib_fill_summaries(sigsweep *handle, ss_error *err)
         return err->status;
     if (wants_summaries(handle)) {
         if (ss_executor_finish_point(plan, handle->device, selection->point,
-                                     handle->records.partials.data, places, err))
+                                     handle->records.partials.data, handle->records.prefix.units,
+                                     places, err))
             return err->status;
         ss_lib_review_summaries(handle, places);
     }

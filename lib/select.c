@@ -99,6 +99,9 @@ static ss_status cut_point(sigsweep *handle, size_t point, ss_error *err)
             "a job with reduce gives its batches to its function; remove that group to get them");
     if (ss_batch_check_workload(plan->workload, "a batch", err) || ss_plan_select(plan, point, err))
         return err->status;
+    if (plan->shape.min_errors)
+        return ss_refuse(err, "a job with min_errors stores no arrays, so it has no batches; "
+                              "remove min_errors, and set store to true");
     const ss_selected_point selected = ss_plan_selected(plan);
     ss_batch_cut_point(&selection->cut, &selected);
     selection->kind = SS_LIB_BATCH;

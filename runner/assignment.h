@@ -15,6 +15,9 @@ typedef enum {
 typedef struct {
     ss_assignment_kind kind;
     ss_unit_range range; /* It is empty for EXIT and WAIT, and one whole point for FINISH. */
+    /* If this is above 0, a COMPUTE ends with the unit at which its own units hold so many errors,
+     * because the point cannot need a later one. */
+    uint64_t enough_errors;
 } ss_assignment;
 
 /* This stands for "no unit". It is above every unit's number, so it never wins a minimum. */

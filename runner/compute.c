@@ -2,6 +2,7 @@
 
 #include "runner/checkpoint/checksum.h"
 #include "sweep/executor.h"
+#include "sweep/stopping.h"
 
 #include <string.h>
 
@@ -18,6 +19,14 @@ static ss_status write_items(ss_sink *base, int array, const void *items, uint64
     return ss_writer_put(sink->writer, array, &sink->hyperslabs[array], items, count, err);
 }
 
+void ss_compute_errors(const ss_plan *plan, const ss_records *records, uint64_t unit)
+{
+    const ss_selected_point point = ss_plan_selected(plan);
+    uint64_t *errors = ss_records_errors(records, unit);
+    if (errors)
+        *errors = ss_stopping_unit_errors(&point, ss_records_partial(records, unit));
+}
+
 ss_status ss_compute_unit(ss_plan *plan, ss_device *device, const ss_unit *unit, ss_writer *writer,
                           const ss_records *records, ss_error *err)
 {
@@ -29,6 +38,7 @@ ss_status ss_compute_unit(ss_plan *plan, ss_device *device, const ss_unit *unit,
     void *partial = ss_records_partial(records, unit->number);
     if (ss_executor_run_unit(plan, device, unit, partial, &sink.base, err))
         return err->status;
+    ss_compute_errors(plan, records, unit->number);
     return ss_writer_end_unit(writer, unit, err);
 }
 
@@ -58,7 +68,8 @@ ss_status ss_compute_summaries(ss_plan *plan, ss_device *device, size_t point,
     for (int array = 0; array < partition->array_count; array++)
         summaries[array] = ss_records_of_point(records, recorded_point, array);
     const void *partials = ss_records_partial(records, partition->first_unit[recorded_point]);
-    if (ss_executor_finish_point(plan, device, point, partials, summaries, err))
+    if (ss_executor_finish_point(plan, device, point, partials,
+                                 ss_records_point_units(records, recorded_point), summaries, err))
         return err->status;
     for (int array = 0; array < partition->array_count; array++)
         if (summaries[array])

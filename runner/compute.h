@@ -5,6 +5,10 @@
 #include "runner/writer.h"
 #include "sweep/plan.h"
 
+/* Counts the errors in a partial result of the selected point, which the records hold as that of
+ * `unit`, and records them if the job stops on errors. */
+void ss_compute_errors(const ss_plan *plan, const ss_records *records, uint64_t unit);
+
 /* Computes a unit. Its checksum reaches the records only when the writer has been drained. */
 ss_status ss_compute_unit(ss_plan *plan, ss_device *device, const ss_unit *unit, ss_writer *writer,
                           const ss_records *records, ss_error *err);

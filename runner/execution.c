@@ -34,18 +34,21 @@ static ss_status finish_unless_intact(ss_execution *execution, size_t point)
                                 point, &execution->err);
 }
 
-/* Goes through the range in order, until it ends, its time is up or a stop is requested. If the
- * time is up after a point's last unit, that unit is reported first, and the scheduler then assigns
- * the finish. So a long unit is never lost with a long finish. */
+/* Goes through the range in order, until it ends, it has enough errors, its time is up or a stop is
+ * requested. If the time is up after a point's last unit, that unit is reported first, and the
+ * scheduler then assigns the finish. So a long unit is never lost with a long finish. */
 static ss_status work_through(ss_execution *execution, const ss_unit_range *range)
 {
     const ss_partition *partition = execution->checkpoint->partition;
+    const uint64_t enough_errors = execution->assignment.enough_errors;
+    uint64_t errors = 0;
     size_t point = range->first_point;
     for (uint64_t number = range->first_unit; number < range->first_unit + range->units; number++) {
         const ss_unit unit = ss_partition_unit(partition, point, number);
         if (run_unless_intact(execution, &unit))
             return execution->err.status;
-        if (ss_clock() > execution->until_s)
+        errors += enough_errors ? *ss_records_errors(&execution->records, number) : 0;
+        if ((enough_errors && errors >= enough_errors) || ss_clock() > execution->until_s)
             break;
         const bool ends_point = range->points && number + 1 == partition->first_unit[point + 1];
         if (ends_point && finish_unless_intact(execution, point))

@@ -10,6 +10,11 @@ typedef struct {
     double start_s;       /* When the round started, by ss_clock. */
     double heard_s; /* When a unit was last counted, or a sign of life printed, since the start. */
     double next_s;  /* When to print next, in seconds since the start. */
+
+    /* A job that stops on errors does not know how many units it needs, so it shows its points, and
+     * no time left. In any other job these are 0. */
+    uint64_t points, points_done;
+    uint64_t discarded; /* The units that were computed in this round, but not used. */
 } ss_progress;
 
 ss_progress ss_progress_start(uint64_t total, uint64_t done, bool quiet);

@@ -156,6 +156,9 @@ static void add_partition(layout_builder *layout)
     add_by_point_and_axis(layout, "progress/steps", partition->unit_shape);
     add(layout, "progress/partial_bytes", SS_TYPE_U64, "point", partition->points)->values =
         partition->partial_bytes;
+    if (partition->stops_on_errors)
+        add(layout, "progress/min_errors", SS_TYPE_U64, "point", partition->points)->values =
+            partition->min_errors;
 }
 
 static ss_status add_input_checksums(layout_builder *layout)
@@ -258,6 +261,7 @@ static ss_status create(layout_builder *layout, const char *path, const ss_prove
         {"progress/columns", columns},
         {"progress/table_axis", table_axis},
         {"progress/table_filter", workload->table_filter ? workload->table_filter : ""},
+        {"progress/item_axis", layout->partition->stops_on_errors ? workload->item_axis : NULL},
         {"progress/build", ss_build_id},
         {"progress/inputs", provenance->inputs.ends},
         {"progress/input_middles", provenance->inputs.middles},

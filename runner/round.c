@@ -48,6 +48,17 @@ static void announce_start(const ss_scheduler *scheduler)
                 ss_plural(done), done - trusted);
 }
 
+/* A job that stops on errors has already checked the records that it starts from. */
+static void announce_checked_start(const ss_progress *progress)
+{
+    if (progress->points_done == progress->points)
+        fputs("every point is finished, and matches its checksums\n", stderr);
+    else if (progress->done > 0)
+        fprintf(stderr,
+                "resuming: %" PRIu64 " unit%s done, %" PRIu64 " of %" PRIu64 " points finished\n",
+                progress->done, ss_plural(progress->done), progress->points_done, progress->points);
+}
+
 /* This and run_as_worker make the same three agreements: on the scheduler's start, on the outcome
  * of the work, and on the scheduler's end. */
 static ss_status run_as_root(const ss_round *round, ss_scheduler *scheduler, ss_error *err)
@@ -58,7 +69,9 @@ static ss_status run_as_root(const ss_round *round, ss_scheduler *scheduler, ss_
                                           ranks->count, round->quiet, err),
                        err))
         return err->status;
-    if (!round->quiet && scheduler->queue.units > 0)
+    if (!round->quiet && round->checkpoint->partition->stops_on_errors)
+        announce_checked_start(&scheduler->progress);
+    else if (!round->quiet && scheduler->queue.units > 0)
         announce_start(scheduler);
     ss_status status = ss_ranks_agree(ranks, schedule_and_work(round, scheduler, err), err);
     status = ss_scheduler_end(scheduler, status, err);

@@ -138,8 +138,9 @@ static void announce(const run_state *run)
     const char *detail = run->device->detail;
     if (run->why_no_gpu)
         fprintf(stderr, "no GPU: %s\n", run->why_no_gpu);
-    fprintf(stderr, "%s: %" PRIu64 " point%s, %" PRIu64 " unit%s, into %s\n",
-            run->plan.workload->name, points, ss_plural(points), units, ss_plural(units),
+    fprintf(stderr, "%s: %" PRIu64 " point%s, %s%" PRIu64 " unit%s, into %s\n",
+            run->plan.workload->name, points, ss_plural(points),
+            run->plan.partition.stops_on_errors ? "at most " : "", units, ss_plural(units),
             run->result_path);
     fprintf(stderr, "%d rank%s on %s%s%s\n", run->ranks->count, ss_plural(run->ranks->count),
             run->provenance.device, *detail ? ", " : "", detail);

@@ -1,6 +1,7 @@
 #include "runner/scheduler.h"
 
 #include "core/clock.h"
+#include "core/text.h"
 #include "runner/checkpoint/checksum.h"
 #include "runner/stop_request.h"
 
@@ -11,7 +12,21 @@
  * the rank exits. */
 static const ss_assignment no_assignment = {.kind = SS_ASSIGNMENT_EXIT};
 
+static bool stops_on_errors(const ss_scheduler *scheduler)
+{
+    return scheduler->checkpoint->partition->stops_on_errors;
+}
+
 /* ---- The durable watermark ---- */
+
+/* Returns the lowest unit in the queue, or SS_NO_UNIT. A job that stops on errors trusts no
+ * watermark, so its own stays at 0 until it is complete. */
+static uint64_t lowest_queued(const ss_scheduler *scheduler)
+{
+    if (stops_on_errors(scheduler))
+        return scheduler->points_left ? 0 : SS_NO_UNIT;
+    return ss_work_queue_lowest(&scheduler->queue);
+}
 
 /* Writes the watermark, and with it the time that all runs of the job have spent so far. */
 static ss_status write_watermark(ss_scheduler *scheduler, uint64_t watermark, ss_error *err)
@@ -32,7 +47,7 @@ static ss_status write_watermark(ss_scheduler *scheduler, uint64_t watermark, ss
  * holds back only its last unit, so that a resumed run would finish it again. */
 static uint64_t lowest_not_durable(const ss_scheduler *scheduler)
 {
-    uint64_t lowest = ss_work_queue_lowest(&scheduler->queue);
+    uint64_t lowest = lowest_queued(scheduler);
     for (const ss_scheduler_rank *rank = scheduler->ranks;
          rank < scheduler->ranks + scheduler->rank_count; rank++) {
         const ss_unit_range *range = &rank->assignment.range;
@@ -69,6 +84,8 @@ static ss_status advance_watermark(ss_scheduler *scheduler)
 static ss_status requeue(ss_scheduler *scheduler, const ss_assignment *assignment)
 {
     const ss_unit_range *range = &assignment->range;
+    if (stops_on_errors(scheduler))
+        return ss_point_queue_put_back(&scheduler->point_queue, assignment, &scheduler->error);
     if (assignment->kind != SS_ASSIGNMENT_FINISH)
         return ss_work_queue_add(&scheduler->queue, range->first_unit, range->units,
                                  &scheduler->error);
@@ -84,9 +101,6 @@ static ss_status record(ss_scheduler *scheduler, const ss_unit_range *range,
                         ss_records *records)
 {
     scheduler->points_left -= done->points;
-    scheduler->repaired += report->repaired;
-    scheduler->changed |= report->changed;
-    scheduler->syncer.bytes += report->hyperslab_bytes + records->bytes.size;
     ss_progress_add(&scheduler->progress, done->units);
     if (!report->changed)
         return SS_OK;
@@ -109,8 +123,27 @@ static ss_assignment finish_if_complete(ss_scheduler *scheduler, const ss_unit_r
     const ss_unit_range whole = ss_unit_range_of_point(partition, point);
     scheduler->units_done[point] += split_units;
     return scheduler->units_done[point] == whole.units
-               ? (ss_assignment){SS_ASSIGNMENT_FINISH, whole}
+               ? (ss_assignment){.kind = SS_ASSIGNMENT_FINISH, .range = whole}
                : no_assignment;
+}
+
+/* Gives a report to the point queue, and returns the FINISH of a point that it ends. Only the units
+ * that are used count as progress. */
+static ss_assignment report_to_point_queue(ss_scheduler *scheduler, const ss_assignment *assignment,
+                                           const ss_assignment_report *report, ss_records *records)
+{
+    ss_point_queue *queue = &scheduler->point_queue;
+    ss_progress *progress = &scheduler->progress;
+    ss_assignment next = no_assignment;
+    scheduler->failed =
+        ss_point_queue_take(queue, assignment, report, records, &next, &scheduler->error);
+    const uint64_t units = queue->used_units - progress->done;
+    scheduler->computed += units + report->points;
+    scheduler->points_left = queue->points_left;
+    progress->points_done = progress->points - queue->points_left;
+    progress->discarded = queue->reported_units - (queue->used_units - progress->done_before);
+    ss_progress_add(progress, units);
+    return next;
 }
 
 /* Records a report and queues the units that were handed back. It returns the assignment that
@@ -125,6 +158,11 @@ static ss_assignment take_report(ss_scheduler *scheduler, const ss_assignment *a
         scheduler->failed = requeue(scheduler, assignment);
         return no_assignment;
     }
+    scheduler->repaired += report->repaired;
+    scheduler->changed |= report->changed;
+    scheduler->syncer.bytes += report->hyperslab_bytes + records->bytes.size;
+    if (stops_on_errors(scheduler))
+        return report_to_point_queue(scheduler, assignment, report, records);
     scheduler->computed +=
         report->computed + (assignment->kind == SS_ASSIGNMENT_FINISH && report->changed);
     scheduler->failed = record(scheduler, range, &done, report, records) != SS_OK;
@@ -144,9 +182,19 @@ static ss_assignment next_work(ss_scheduler *scheduler, uint64_t wanted_units)
         return (ss_assignment){.kind =
                                    scheduler->busy_ranks ? SS_ASSIGNMENT_WAIT : SS_ASSIGNMENT_EXIT};
     const uint64_t share = ss_ceil_div(scheduler->queue.units, 2L * scheduler->rank_count - 1);
-    return (ss_assignment){SS_ASSIGNMENT_COMPUTE,
-                           ss_work_queue_take(&scheduler->queue, scheduler->checkpoint->partition,
-                                              ss_min(share, wanted_units))};
+    return (ss_assignment){.kind = SS_ASSIGNMENT_COMPUTE,
+                           .range = ss_work_queue_take(&scheduler->queue,
+                                                       scheduler->checkpoint->partition,
+                                                       ss_min(share, wanted_units))};
+}
+
+static ss_assignment next_from_point_queue(ss_scheduler *scheduler, const ss_assignment *last,
+                                           uint64_t wanted_units)
+{
+    ss_assignment next = no_assignment;
+    scheduler->failed = ss_point_queue_assign(&scheduler->point_queue, last, wanted_units, &next,
+                                              &scheduler->error);
+    return next;
 }
 
 /* Fetches the records that the checkpoint may have for an assignment. The worker needs them to
@@ -176,7 +224,9 @@ static ss_assignment next_assignment(ss_scheduler *scheduler, const ss_assignmen
     scheduler->failed |= failed;
     records->bytes.size = 0;
     if (assignment.kind == SS_ASSIGNMENT_EXIT && !scheduler->stop_reason && !scheduler->failed)
-        assignment = next_work(scheduler, report->wanted_units);
+        assignment = stops_on_errors(scheduler)
+                         ? next_from_point_queue(scheduler, last, report->wanted_units)
+                         : next_work(scheduler, report->wanted_units);
     scheduler->failed = scheduler->failed || read_records(scheduler, &assignment, records);
     return scheduler->failed ? no_assignment : assignment;
 }
@@ -318,6 +368,23 @@ static ss_status start_at(ss_scheduler *scheduler, uint64_t first, const bool *t
     return SS_OK;
 }
 
+/* Starts a round of a job that stops on errors, which checks all records here and now. */
+static ss_status start_point_queue(ss_scheduler *scheduler, bool quiet, ss_error *err)
+{
+    const ss_partition *partition = scheduler->checkpoint->partition;
+    const uint64_t units = ss_partition_units(partition);
+    ss_point_queue *queue = &scheduler->point_queue;
+    if (ss_point_queue_start(queue, scheduler->checkpoint, scheduler->rank_count,
+                             scheduler->before.done > 0, err))
+        return err->status;
+    scheduler->points_left = queue->points_left;
+    scheduler->verifies_all = queue->points_left == 0 && scheduler->before.watermark == units;
+    scheduler->progress = ss_progress_start(units, queue->used_units, quiet);
+    scheduler->progress.points = partition->points;
+    scheduler->progress.points_done = partition->points - queue->points_left;
+    return SS_OK;
+}
+
 ss_status ss_scheduler_start(ss_scheduler *scheduler, const ss_checkpoint *checkpoint,
                              const bool *trusted, int ranks, bool quiet, ss_error *err)
 {
@@ -335,6 +402,8 @@ ss_status ss_scheduler_start(ss_scheduler *scheduler, const ss_checkpoint *check
         return err->status;
     for (int rank = 0; rank < ranks; rank++)
         scheduler->ranks[rank].unsynced_from = SS_NO_UNIT;
+    if (stops_on_errors(scheduler))
+        return start_point_queue(scheduler, quiet, err);
     const uint64_t first = ss_min(scheduler->before.watermark, scheduler->before.first_pending);
     scheduler->verifies_all = first == ss_partition_units(partition);
     return start_at(scheduler, scheduler->verifies_all ? 0 : first, trusted, quiet, err);
@@ -345,13 +414,34 @@ ss_status ss_scheduler_start(ss_scheduler *scheduler, const ss_checkpoint *check
 static ss_status make_durable(ss_scheduler *scheduler, ss_error *err)
 {
     const ss_file *file = &scheduler->checkpoint->file;
-    const uint64_t watermark = ss_work_queue_lowest(&scheduler->queue);
+    const uint64_t watermark = lowest_queued(scheduler);
     if (scheduler->verifies_all && !scheduler->changed && watermark == SS_NO_UNIT)
         return SS_OK;
     return ss_file_sync(file, err) || write_watermark(scheduler, watermark, err) ||
                    ss_file_sync(file, err)
                ? err->status
                : SS_OK;
+}
+
+/* Says how far a stopped job has come. Units that are done but have yet to be re-read count too,
+ * unless re-reading is all that is left. */
+static ss_status describe_stop(const ss_scheduler *scheduler, ss_error *err)
+{
+    const ss_progress *progress = &scheduler->progress;
+    const char *reason = ss_stop_request_name(scheduler->stop_reason);
+    if (stops_on_errors(scheduler))
+        return ss_incomplete(err,
+                             "stopped by %s after %" PRIu64 " unit%s, with %" PRIu64 " of %" PRIu64
+                             " points finished; the same command resumes the job",
+                             reason, progress->done, ss_plural(progress->done),
+                             progress->points_done, progress->points);
+    ss_checkpoint_status now;
+    if (ss_checkpoint_read_status(scheduler->checkpoint, &now, err))
+        return err->status;
+    return ss_incomplete(
+        err,
+        "stopped by %s after %" PRIu64 " of %" PRIu64 " units; the same command resumes the job",
+        reason, now.done < progress->total ? now.done : progress->done, progress->total);
 }
 
 ss_status ss_scheduler_end(ss_scheduler *scheduler, ss_status status, ss_error *err)
@@ -370,28 +460,21 @@ ss_status ss_scheduler_end(ss_scheduler *scheduler, ss_status status, ss_error *
     ss_progress_end(&scheduler->progress, status == SS_OK && scheduler->points_left == 0);
     if (status != SS_OK || scheduler->points_left == 0)
         return status;
-    /* Units that are done but have yet to be re-read count too, unless re-reading is all that is
-     * left. */
-    ss_checkpoint_status now;
-    if (ss_checkpoint_read_status(scheduler->checkpoint, &now, err))
-        return err->status;
-    const uint64_t done =
-        now.done < scheduler->progress.total ? now.done : scheduler->progress.done;
-    return ss_incomplete(
-        err,
-        "stopped by %s after %" PRIu64 " of %" PRIu64 " units; the same command resumes the job",
-        ss_stop_request_name(scheduler->stop_reason), done, scheduler->progress.total);
+    return describe_stop(scheduler, err);
 }
 
 void ss_scheduler_free(ss_scheduler *scheduler)
 {
     free(scheduler->ranks);
     free(scheduler->units_done);
+    ss_point_queue_free(&scheduler->point_queue);
     ss_bytes_free(&scheduler->queue.extents);
 }
 
 uint64_t ss_scheduler_advance(const ss_scheduler *scheduler)
 {
+    if (stops_on_errors(scheduler))
+        return scheduler->computed;
     const uint64_t reached =
         ss_min(ss_work_queue_lowest(&scheduler->queue), scheduler->progress.total);
     return ss_max(scheduler->computed, scheduler->failed ? 0 : reached - scheduler->first_unit);

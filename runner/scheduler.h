@@ -4,11 +4,15 @@
  * messages.
  *
  * A point is "split" if its units are done in more than one assignment. No worker then has all of
- * its partial results, so the point needs a FINISH assignment of its own. */
+ * its partial results, so the point needs a FINISH assignment of its own.
+ *
+ * In a job that stops on errors, runner/stopping/point_queue.h chooses the assignments and decides
+ * which records are written. Every point is then split. */
 #pragma once
 
 #include "runner/checkpoint/checkpoint.h"
 #include "runner/progress.h"
+#include "runner/stopping/point_queue.h"
 #include "runner/syncer.h"
 #include "runner/work_queue.h"
 
@@ -29,6 +33,8 @@ typedef struct {
     int rank_count;
     ss_scheduler_rank *ranks;
     ss_work_queue queue;
+    ss_point_queue
+        point_queue;      /* A job that stops on errors uses this, and leaves `queue` empty. */
     int busy_ranks;       /* How many ranks hold units, which could still come back. */
     int others_present;   /* How many ranks other than 0 have not left. */
     uint64_t *units_done; /* [point]: its units that are done, counted only for a split point. */

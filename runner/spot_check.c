@@ -74,9 +74,10 @@ static ss_status check_pair(checker_state *checker, ss_spot_check_pair pair, dou
                             ss_error *err)
 {
     const ss_partition *partition = &checker->plan->partition;
-    const ss_unit_range range =
-        ss_unit_range_of_point(&checker->stored->partition, pair.stored_point);
-    if (ss_checkpoint_read(&checker->stored->checkpoint, &range, &checker->records, err))
+    const ss_checkpoint *checkpoint = &checker->stored->checkpoint;
+    ss_unit_range range;
+    if (ss_checkpoint_range_of_point(checkpoint, pair.stored_point, &range, err) ||
+        ss_checkpoint_read(checkpoint, &range, &checker->records, err))
         return err->status;
     const uint64_t stored_unit = choose_unit(checker, fraction);
     if (stored_unit == SS_NO_UNIT)
@@ -87,6 +88,7 @@ static ss_status check_pair(checker_state *checker, ss_spot_check_pair pair, dou
     void *partial = ss_records_partial(&checker->records, stored_unit);
     if (ss_executor_run_unit(checker->plan, checker->device, &unit, partial, &checker->sink, err))
         return err->status;
+    ss_compute_errors(checker->plan, &checker->records, stored_unit);
     checker->same =
         ss_checksum_end_unit(&checker->hash, &checker->records, pair.stored_point, stored_unit) ==
         *ss_records_checksum(&checker->records, stored_unit);

@@ -27,14 +27,13 @@ static ss_summary start_summary(const ss_plan *plan, int array, void *items)
 }
 
 ss_status ss_executor_finish_point(ss_plan *plan, ss_device *device, size_t point,
-                                   const void *partials, void *const summaries[SS_MAX_ARRAYS],
-                                   ss_error *err)
+                                   const void *partials, uint64_t units,
+                                   void *const summaries[SS_MAX_ARRAYS], ss_error *err)
 {
     if (ss_plan_select(plan, point, err))
         return err->status;
 
-    const uint64_t *first_unit = plan->partition.first_unit;
-    ss_summaries checked = {.units = first_unit[point + 1] - first_unit[point]};
+    ss_summaries checked = {.units = units};
     for (int array = 0; array < plan->partition.array_count; array++)
         checked.arrays[array] = start_summary(plan, array, summaries[array]);
     if (plan->workload->finish(plan->state, device, partials, &checked, err))

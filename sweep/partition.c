@@ -12,10 +12,11 @@ ss_status ss_partition_allocate(ss_partition *partition, const ss_workload *work
     partition->unit_shape =
         ss_pool_alloc(&partition->pool, points * partition->axis_count, sizeof(uint64_t), err);
     partition->partial_bytes = ss_pool_alloc(&partition->pool, points, sizeof(uint64_t), err);
+    partition->min_errors = ss_pool_alloc(&partition->pool, points, sizeof(uint64_t), err);
     partition->first_unit = ss_pool_alloc(&partition->pool, points + 1, sizeof(uint64_t), err);
     partition->first_partial = ss_pool_alloc(&partition->pool, points + 1, sizeof(uint64_t), err);
     return partition->lengths && partition->unit_shape && partition->partial_bytes &&
-                   partition->first_unit && partition->first_partial
+                   partition->min_errors && partition->first_unit && partition->first_partial
                ? SS_OK
                : err->status;
 }
@@ -32,17 +33,27 @@ static double count_units(const ss_partition *partition, size_t point)
     return units;
 }
 
-static ss_status check_records(double units, uint64_t partial_bytes, ss_error *err)
+/* A unit's records are its partial result and its checksum, and under a stopping rule its errors.
+ */
+static double record_bytes(const ss_partition *partition, size_t point)
 {
-    if (units * ((double)partial_bytes + sizeof(uint64_t)) <= SS_PARTITION_MAX_RECORD_BYTES)
-        return SS_OK;
-    return ss_refuse_parameter(
-        err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch", units);
+    const size_t words = partition->min_errors[point] ? 2 : 1;
+    return count_units(partition, point) *
+           (double)(partition->partial_bytes[point] + words * sizeof(uint64_t));
 }
 
 ss_status ss_partition_check_records(const ss_partition *partition, size_t point, ss_error *err)
 {
-    return check_records(count_units(partition, point), partition->partial_bytes[point], err);
+    const double units = count_units(partition, point);
+    if (record_bytes(partition, point) <= SS_PARTITION_MAX_RECORD_BYTES)
+        return SS_OK;
+    if (partition->min_errors[point])
+        return ss_refuse_parameter(err, "batch",
+                                   "at its cap, the records of a point's %.3g units would pass 1 "
+                                   "GB; raise batch, or lower %ss",
+                                   units, partition->workload->item_axis);
+    return ss_refuse_parameter(
+        err, "batch", "the records of a point's %.3g units would pass 1 GB; raise batch", units);
 }
 
 ss_status ss_partition_add_point(ss_partition *partition, size_t point, ss_error *err)
@@ -55,10 +66,12 @@ ss_status ss_partition_add_point(ss_partition *partition, size_t point, ss_error
         if (lengths[axis] > partition->dims[axis])
             partition->dims[axis] = lengths[axis];
     }
-    const double units = count_units(partition, point);
-    if (!partition->unlimited && check_records(units, partition->partial_bytes[point], err))
+    const bool has_rule = partition->min_errors[point] > 0;
+    if ((has_rule || !partition->unlimited) && ss_partition_check_records(partition, point, err))
         return err->status;
-    const uint64_t count = (uint64_t)fmin(units, SS_PARTITION_MAX_RECORD_BYTES);
+    partition->stops_on_errors |= has_rule;
+    const uint64_t count =
+        (uint64_t)fmin(count_units(partition, point), SS_PARTITION_MAX_RECORD_BYTES);
     partition->first_unit[point + 1] = partition->first_unit[point] + count;
     partition->first_partial[point + 1] =
         partition->first_partial[point] + count * partition->partial_bytes[point];
@@ -74,6 +87,11 @@ void ss_partition_free(ss_partition *partition)
 uint64_t ss_partition_units(const ss_partition *partition)
 {
     return partition->first_unit[partition->points];
+}
+
+uint64_t ss_partition_point_units(const ss_partition *partition, size_t point)
+{
+    return partition->first_unit[point + 1] - partition->first_unit[point];
 }
 
 size_t ss_partition_point_of(const ss_partition *partition, uint64_t unit)

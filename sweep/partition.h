@@ -20,9 +20,10 @@ typedef struct {
     uint64_t *lengths;            /* [point][axis]: the length of each axis. */
     uint64_t *unit_shape;         /* [point][axis]: the length of a unit along each axis. */
     uint64_t *partial_bytes;      /* [point]: the size of one unit's partial result. */
+    uint64_t *min_errors;         /* [point]: its stopping rule, or 0 if it has none. */
 
-    /* Points are not refused for the size of their records. A point that ss_partition_check_records
-     * refuses then has no valid unit numbers. */
+    /* Points without a stopping rule are not refused for the size of their records. A point that
+     * ss_partition_check_records refuses then has no valid unit numbers. */
     bool unlimited;
 
     /* ss_partition_add_point derives these members from those above. The two tables have one more
@@ -30,10 +31,14 @@ typedef struct {
     uint64_t dims[SS_MAX_AXES]; /* The greatest length of each axis, which the job's arrays have. */
     uint64_t *first_unit;       /* [point]: the number of units before each point. */
     uint64_t *first_partial;    /* [point]: the bytes of partial results before each point. */
+    /* Some point has a stopping rule (sweep/stopping.h). The job then has no hyperslabs, and its
+     * units are numbered as if every point ran to its cap. */
+    bool stops_on_errors;
 } ss_partition;
 
 /* Allocates the tables for a job's points. The caller then takes the points in order: it fills in a
- * point's `lengths`, `unit_shape` and `partial_bytes`, and calls ss_partition_add_point. */
+ * point's `lengths`, `unit_shape`, `partial_bytes` and `min_errors`, and calls
+ * ss_partition_add_point. */
 ss_status ss_partition_allocate(ss_partition *partition, const ss_workload *workload, size_t points,
                                 ss_error *err);
 ss_status ss_partition_add_point(ss_partition *partition, size_t point, ss_error *err);
@@ -44,6 +49,9 @@ ss_status ss_partition_check_records(const ss_partition *partition, size_t point
 
 /* Returns the number of units in the whole job. */
 uint64_t ss_partition_units(const ss_partition *partition);
+
+/* Returns the number of units in one point, of which a stopping rule may use only the first. */
+uint64_t ss_partition_point_units(const ss_partition *partition, size_t point);
 
 /* Returns the point that a unit belongs to. */
 size_t ss_partition_point_of(const ss_partition *partition, uint64_t unit);

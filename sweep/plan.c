@@ -1,6 +1,7 @@
 #include "sweep/plan.h"
 
 #include "core/text.h"
+#include "sweep/stopping.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,7 @@ static ss_status measure_point(ss_plan *plan, size_t point, ss_error *err)
         partition->unit_shape[row + axis] = shape->unit_shape[axis];
     }
     partition->partial_bytes[point] = shape->partial_bytes;
+    partition->min_errors[point] = shape->min_errors;
     for (int i = 0; i < SS_DEVICE_TYPES; i++)
         plan->memory_bytes[i] =
             fmax(plan->memory_bytes[i],
@@ -105,7 +107,9 @@ static ss_status add_point(ss_plan *plan, size_t point, ss_error *err)
 {
     if (measure_point(plan, point, err))
         return err->status;
-    if (fix_array_types(plan, err) || add_inputs(plan, err))
+    const ss_selected_point selected = ss_plan_selected(plan);
+    if (fix_array_types(plan, err) || ss_stopping_check_point(&selected, &plan->partition, err) ||
+        add_inputs(plan, err))
         return ss_job_locate_error(&plan->job, point, err);
     return SS_OK;
 }
@@ -150,6 +154,23 @@ static ss_status count_summaries(ss_plan *plan, ss_error *err)
                      plan->job.path, ss_format_bytes(bytes).text);
 }
 
+/* A result file has a place for the records of every unit up to the cap. Unused places take no disk
+ * space, but file systems limit a file's length too. */
+static ss_status check_caps(const ss_plan *plan, ss_error *err)
+{
+    const double most_bytes = 1e12;
+    const ss_partition *partition = &plan->partition;
+    const double units = (double)ss_partition_units(partition),
+                 bytes = (double)partition->first_partial[partition->points] +
+                         2 * sizeof(uint64_t) * units;
+    if (!partition->stops_on_errors || bytes <= most_bytes)
+        return SS_OK;
+    return ss_refuse(err,
+                     "%s: at their caps, the records of the sweep's %.3g units would pass 1 TB; "
+                     "raise batch, or lower %ss",
+                     plan->job.path, units, plan->workload->item_axis);
+}
+
 ss_status ss_plan_read_job(ss_plan *plan, const ss_job_source *source, ss_error *err)
 {
     if (ss_job_read(&plan->job, source, err))
@@ -170,7 +191,7 @@ ss_status ss_plan_partition(ss_plan *plan, ss_error *err)
     for (size_t point = 0; point < plan->job.points; point++)
         if (add_point(plan, point, err))
             return err->status;
-    return count_summaries(plan, err);
+    return check_caps(plan, err) ? err->status : count_summaries(plan, err);
 }
 
 ss_status ss_plan_repartition(ss_plan *plan, ss_error *err)

@@ -131,9 +131,13 @@ static bool write_layout(const char *path, const ss_result_spec *spec)
 }
 
 /* Allocates the file's disk blocks, where the file system can. The new file is sparse, so a lack of
- * space would otherwise show only in the middle of the run. */
-static bool reserve_space(int descriptor)
+ * space would otherwise show only in the middle of the run. A file with a sparse dataset is left
+ * sparse. */
+static bool reserve_space(int descriptor, const ss_result_spec *spec)
 {
+    for (size_t i = 0; i < spec->dataset_count; i++)
+        if (spec->datasets[i].sparse)
+            return true;
     const off_t size = lseek(descriptor, 0, SEEK_END);
     return size >= 0 && (fallocate(descriptor, 0, 0, size) == 0 || errno == EOPNOTSUPP);
 }
@@ -144,7 +148,7 @@ static ss_status check_space(int descriptor, const char *path, const ss_result_s
 {
     double needed = 0;
     for (size_t i = 0; i < spec->dataset_count; i++)
-        needed += ss_dataset_bytes(&spec->datasets[i]);
+        needed += spec->datasets[i].sparse ? 0 : ss_dataset_bytes(&spec->datasets[i]);
     struct statvfs disk;
     if (fstatvfs(descriptor, &disk) != 0 || disk.f_blocks == 0)
         return SS_OK; /* This file system does not report its free space. */
@@ -167,7 +171,7 @@ static ss_status create_and_rename(const char *temporary, const char *path,
     if (descriptor < 0)
         return ss_refuse(err, "%s", strerror(errno));
     ss_status status = check_space(descriptor, path, spec, err);
-    if (status == SS_OK && !(write_layout(temporary, spec) && reserve_space(descriptor) &&
+    if (status == SS_OK && !(write_layout(temporary, spec) && reserve_space(descriptor, spec) &&
                              fsync(descriptor) == 0 && rename(temporary, path) == 0))
         status = ss_fail(err, "%s", strerror(errno));
     close(descriptor);

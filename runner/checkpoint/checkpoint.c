@@ -25,6 +25,11 @@ static ss_dataset progress_dataset(const ss_partition *partition, int section)
     case SS_SECTION_CHECKSUMS:
         return ss_dataset_along("progress/checksum", SS_TYPE_U64, "progress/unit",
                                 ss_partition_units(partition));
+    case SS_SECTION_ERRORS:
+        return ss_dataset_along("progress/errors", SS_TYPE_U64, "progress/unit",
+                                ss_partition_units(partition));
+    case SS_SECTION_USED_UNITS:
+        return ss_dataset_along("progress/used_units", SS_TYPE_U64, "point", partition->points);
     case SS_SECTION_SUMMARY_CHECKSUMS:
         return ss_dataset_along("progress/summary_checksum", SS_TYPE_U64, "point",
                                 partition->points);
@@ -41,6 +46,9 @@ static ss_dataset progress_dataset(const ss_partition *partition, int section)
 
 bool ss_checkpoint_dataset(const ss_partition *partition, int section, ss_dataset *dataset)
 {
+    if ((section == SS_SECTION_ERRORS || section == SS_SECTION_USED_UNITS) &&
+        !partition->stops_on_errors)
+        return false;
     if (section >= SS_MAX_ARRAYS)
         *dataset = progress_dataset(partition, section);
     else if (ss_partition_has(partition, section, SS_ARRAY_SUMMARY) ||
@@ -48,6 +56,8 @@ bool ss_checkpoint_dataset(const ss_partition *partition, int section, ss_datase
         *dataset = array_dataset(partition, section);
     else
         return false;
+    dataset->sparse = partition->stops_on_errors && section >= SS_SECTION_PARTIALS &&
+                      section <= SS_SECTION_CHECKSUMS;
     return true;
 }
 
@@ -96,6 +106,54 @@ ss_status ss_checkpoint_write(const ss_checkpoint *checkpoint, const ss_records 
 /* The status is read in blocks of this many checksums or flags. */
 enum { BLOCK = 8192 };
 
+/* Shortens a range to the units before the first that has no checksum. */
+static ss_status keep_leading_units(const ss_checkpoint *checkpoint, ss_unit_range *range,
+                                    ss_error *err)
+{
+    uint64_t checksums[BLOCK];
+    for (uint64_t i = 0; i < range->units; i++) {
+        if (i % BLOCK == 0 &&
+            read_section(checkpoint, SS_SECTION_CHECKSUMS,
+                         (range->first_unit + i) * sizeof *checksums, checksums,
+                         ss_min(BLOCK, range->units - i) * sizeof *checksums, err))
+            return err->status;
+        if (!checksums[i % BLOCK])
+            range->units = i;
+    }
+    return SS_OK;
+}
+
+ss_status ss_checkpoint_range_of_point(const ss_checkpoint *checkpoint, size_t point,
+                                       ss_unit_range *range, ss_error *err)
+{
+    uint64_t used;
+    *range = ss_unit_range_of_point(checkpoint->partition, point);
+    if (!checkpoint->partition->stops_on_errors)
+        return SS_OK;
+    if (read_section(checkpoint, SS_SECTION_USED_UNITS, point * sizeof used, &used, sizeof used,
+                     err))
+        return err->status;
+    if (used == 0 || used > range->units)
+        return keep_leading_units(checkpoint, range, err);
+    range->units = used;
+    return SS_OK;
+}
+
+/* A job that stops on errors records each point's units in order, so no others need be read. */
+static ss_status scan_prefixes(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
+                               ss_error *err)
+{
+    for (size_t point = 0; point < checkpoint->partition->points; point++) {
+        ss_unit_range range;
+        if (ss_checkpoint_range_of_point(checkpoint, point, &range, err))
+            return err->status;
+        progress->done += range.units;
+        if (range.units > 0)
+            progress->recorded_end = range.first_unit + range.units;
+    }
+    return SS_OK;
+}
+
 static ss_status scan_units(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                             ss_error *err)
 {
@@ -143,7 +201,9 @@ ss_status ss_checkpoint_read_status(const ss_checkpoint *checkpoint, ss_checkpoi
                      sizeof progress->unchecked, err) ||
         read_section(checkpoint, SS_SECTION_SECONDS, 0, &progress->seconds,
                      sizeof progress->seconds, err) ||
-        scan_units(checkpoint, progress, err) || scan_points(checkpoint, progress, err))
+        (checkpoint->partition->stops_on_errors ? scan_prefixes : scan_units)(checkpoint, progress,
+                                                                              err) ||
+        scan_points(checkpoint, progress, err))
         return err->status;
     if (progress->watermark > units) /* Such a watermark is damaged, and vouches for nothing. */
         progress->watermark = 0;

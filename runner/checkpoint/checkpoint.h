@@ -28,6 +28,11 @@ ss_status ss_checkpoint_read(const ss_checkpoint *checkpoint, const ss_unit_rang
 ss_status ss_checkpoint_write(const ss_checkpoint *checkpoint, const ss_records *records,
                               const ss_unit_range *done, ss_error *err);
 
+/* Gives the range that is one whole point. In a job that stops on errors, it has the units that the
+ * point has used, or so far has records of. That may be none, and no record has been checked. */
+ss_status ss_checkpoint_range_of_point(const ss_checkpoint *checkpoint, size_t point,
+                                       ss_unit_range *range, ss_error *err);
+
 /* How far earlier runs have come. It is read from the flags and from which checksums are set, so no
  * data has been checked. */
 typedef struct {

@@ -13,8 +13,10 @@ static const uint64_t partial_bits = 0xffff;
 
 static uint64_t hash_partial(const ss_records *records, size_t point, uint64_t unit)
 {
-    return XXH3_64bits_withSeed(ss_records_partial(records, unit),
-                                records->partition->partial_bytes[point], unit);
+    const uint64_t *errors = ss_records_errors(records, unit);
+    const uint64_t sum = XXH3_64bits_withSeed(ss_records_partial(records, unit),
+                                              records->partition->partial_bytes[point], unit);
+    return errors ? XXH3_64bits_withSeed(errors, sizeof *errors, sum) : sum;
 }
 
 uint64_t ss_checksum_end_unit(ss_checksum_state *hash, const ss_records *records, size_t point,
@@ -35,6 +37,13 @@ bool ss_checksum_partial_is_intact(const ss_records *records, size_t point, uint
 {
     const uint64_t recorded = *ss_records_checksum(records, unit);
     return ((recorded ^ hash_partial(records, point, unit)) & partial_bits) == 0;
+}
+
+bool ss_checksum_record_is_intact(const ss_records *records, size_t point, uint64_t unit)
+{
+    ss_checksum_state hash;
+    hash.begun = 0;
+    return ss_checksum_end_unit(&hash, records, point, unit) == *ss_records_checksum(records, unit);
 }
 
 ss_status ss_checksum_check_unit(const ss_checkpoint *checkpoint, const ss_records *records,
@@ -67,7 +76,7 @@ static uint64_t point_checksum(const ss_records *records, size_t point)
     const ss_partition *partition = records->partition;
     uint64_t sum = XXH3_64bits_withSeed(
         ss_records_partial(records, partition->first_unit[point]),
-        partition->first_partial[point + 1] - partition->first_partial[point], point);
+        ss_records_point_units(records, point) * partition->partial_bytes[point], point);
     for (int array = 0; array < partition->array_count; array++)
         if (ss_partition_has(partition, array, SS_ARRAY_SUMMARY))
             sum = XXH3_64bits_withSeed(ss_records_of_point(records, point, array),
@@ -77,6 +86,9 @@ static uint64_t point_checksum(const ss_records *records, size_t point)
 
 void ss_checksum_seal_point(const ss_records *records, size_t point)
 {
+    uint64_t *used = ss_records_of_point(records, point, SS_SECTION_USED_UNITS);
+    if (used)
+        *used = ss_records_point_units(records, point);
     *(uint64_t *)ss_records_of_point(records, point, SS_SECTION_SUMMARY_CHECKSUMS) =
         point_checksum(records, point);
     *(int8_t *)ss_records_of_point(records, point, SS_SECTION_FINISHED) = 1;
@@ -89,7 +101,9 @@ bool ss_checksum_point_is_sealed(const ss_records *records, size_t point)
 
 bool ss_checksum_point_is_intact(const ss_records *records, size_t point)
 {
+    const uint64_t *used = ss_records_of_point(records, point, SS_SECTION_USED_UNITS);
     return *(const int8_t *)ss_records_of_point(records, point, SS_SECTION_FINISHED) == 1 &&
+           (!used || *used == ss_records_point_units(records, point)) &&
            *(const uint64_t *)ss_records_of_point(records, point, SS_SECTION_SUMMARY_CHECKSUMS) ==
                point_checksum(records, point);
 }

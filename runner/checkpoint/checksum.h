@@ -1,7 +1,7 @@
 /* The checksums that say which work is done and undamaged, or "intact". A unit's checksum covers
- * its number, its partial result and its hyperslabs. A point's checksum covers its number, its
- * units' partial results and its summaries. All are XXH3, and none is 0, because 0 means "not
- * done". */
+ * its number, its partial result, its errors and its hyperslabs. A point's checksum covers its
+ * number, its units' partial results and its summaries. All are XXH3, and none is 0, because 0
+ * means "not done". */
 #pragma once
 
 #include "runner/checkpoint/checkpoint.h"
@@ -27,14 +27,18 @@ uint64_t ss_checksum_end_unit(ss_checksum_state *hash, const ss_records *records
  * is a weaker check, on 16 bits of the checksum. */
 bool ss_checksum_partial_is_intact(const ss_records *records, size_t point, uint64_t unit);
 
+/* Checks a unit of a job without hyperslabs, whose records are all that there is of it. */
+bool ss_checksum_record_is_intact(const ss_records *records, size_t point, uint64_t unit);
+
 /* Reads the unit's hyperslabs from the file, through `scratch`, and compares its checksum with the
  * one in the records. A unit that is not done is not intact. */
 ss_status ss_checksum_check_unit(const ss_checkpoint *checkpoint, const ss_records *records,
                                  const ss_unit *unit, ss_bytes *scratch, bool *intact,
                                  ss_error *err);
 
-/* The records must hold the whole point for these three. Sealing a point sets its checksum and its
- * finished flag. A point is intact if it is sealed and still matches that checksum. */
+/* The records must hold the whole point for these three. Sealing a point sets its checksum, its
+ * finished flag and the number of units that it uses. A point is intact if it is sealed and still
+ * matches that checksum. */
 void ss_checksum_seal_point(const ss_records *records, size_t point);
 bool ss_checksum_point_is_sealed(const ss_records *records, size_t point);
 bool ss_checksum_point_is_intact(const ss_records *records, size_t point);

@@ -4,6 +4,8 @@ static uint64_t bytes_per_point(const ss_partition *partition, int section)
 {
     if (section == SS_SECTION_SUMMARY_CHECKSUMS || section == SS_SECTION_FINISHED)
         return section == SS_SECTION_FINISHED ? 1 : sizeof(uint64_t);
+    if (section == SS_SECTION_USED_UNITS)
+        return partition->stops_on_errors ? sizeof(uint64_t) : 0;
     return ss_partition_has(partition, section, SS_ARRAY_SUMMARY)
                ? ss_partition_point_bytes(partition, section)
                : 0;
@@ -11,7 +13,8 @@ static uint64_t bytes_per_point(const ss_partition *partition, int section)
 
 ss_extent ss_records_extent(const ss_partition *partition, const ss_unit_range *range, int section)
 {
-    if (section == SS_SECTION_CHECKSUMS)
+    if (section == SS_SECTION_CHECKSUMS ||
+        (section == SS_SECTION_ERRORS && partition->stops_on_errors))
         return (ss_extent){range->first_unit * sizeof(uint64_t), range->units * sizeof(uint64_t)};
     if (section == SS_SECTION_PARTIALS) {
         const uint64_t first = ss_partition_partial_offset(partition, range->first_unit);
@@ -61,9 +64,8 @@ ss_unit_range ss_unit_range_from(const ss_partition *partition, uint64_t first, 
 
 ss_unit_range ss_unit_range_of_point(const ss_partition *partition, size_t point)
 {
-    return (ss_unit_range){partition->first_unit[point],
-                           partition->first_unit[point + 1] - partition->first_unit[point], point,
-                           1};
+    return (ss_unit_range){partition->first_unit[point], ss_partition_point_units(partition, point),
+                           point, 1};
 }
 
 ss_unit_range ss_unit_range_of_points(const ss_partition *partition, size_t point, uint64_t most)
@@ -96,6 +98,20 @@ void *ss_records_partial(const ss_records *records, uint64_t unit)
     return records->sections[SS_SECTION_PARTIALS] +
            (ss_partition_partial_offset(partition, unit) -
             ss_partition_partial_offset(partition, records->range.first_unit));
+}
+
+uint64_t *ss_records_errors(const ss_records *records, uint64_t unit)
+{
+    return records->partition->stops_on_errors ? (uint64_t *)records->sections[SS_SECTION_ERRORS] +
+                                                     (unit - records->range.first_unit)
+                                               : NULL;
+}
+
+uint64_t ss_records_point_units(const ss_records *records, size_t point)
+{
+    return records->partition->stops_on_errors
+               ? records->range.units
+               : ss_partition_point_units(records->partition, point);
 }
 
 void *ss_records_of_point(const ss_records *records, size_t point, int section)

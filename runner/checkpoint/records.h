@@ -1,12 +1,14 @@
 /* Records are what the checkpoint holds about a range of units, apart from their hyperslabs. They
  * are each unit's partial result and checksum, and each whole point's summaries, checksum and
- * finished flag. */
+ * finished flag. A job that stops on errors also records each unit's errors, and how many units
+ * each finished point has used. */
 #pragma once
 
 #include "sweep/partition.h"
 
 /* A range of consecutive units has one of two forms. Either it is whole points with all their
- * units, or `points` is 0 and it is only some of the units of `first_point`. */
+ * units, or `points` is 0 and it is only some of the units of `first_point`. In a job
+ * that stops on errors, a range has at most one whole point, and only the units that it uses. */
 typedef struct {
     uint64_t first_unit, units;
     uint64_t first_point, points;
@@ -29,7 +31,9 @@ ss_unit_range ss_unit_range_of_points(const ss_partition *partition, size_t poin
  * and flags that vouch for it. docs/result-file.md describes the datasets. */
 enum {
     SS_SECTION_PARTIALS = SS_MAX_ARRAYS,
+    SS_SECTION_ERRORS,
     SS_SECTION_CHECKSUMS,
+    SS_SECTION_USED_UNITS,
     SS_SECTION_SUMMARY_CHECKSUMS,
     SS_SECTION_FINISHED,
     SS_RECORD_SECTIONS, /* The sections from here on hold one number for the whole job. */
@@ -40,7 +44,7 @@ enum {
 };
 
 /* Returns the bytes of a section that belong to the range's records. The extent is empty for a
- * workload's array that is not a summary. */
+ * workload's array that is not a summary, and for a section that the job lacks. */
 ss_extent ss_records_extent(const ss_partition *partition, const ss_unit_range *range, int section);
 
 /* The records of one range, in memory. Each section has the layout that it has in the file, so one
@@ -62,6 +66,12 @@ ss_status ss_records_arrange(ss_records *records, const ss_partition *partition,
 uint64_t *ss_records_checksum(const ss_records *records, uint64_t unit);
 void *ss_records_partial(const ss_records *records, uint64_t unit);
 
-/* Returns where a point's entry lies in a summary, SS_SECTION_SUMMARY_CHECKSUMS or
- * SS_SECTION_FINISHED. For any other section it returns NULL. */
+/* Returns where a unit's errors lie, or NULL unless the job stops on errors. */
+uint64_t *ss_records_errors(const ss_records *records, uint64_t unit);
+
+/* Returns how many units one of the range's whole points has in the range. */
+uint64_t ss_records_point_units(const ss_records *records, size_t point);
+
+/* Returns where a point's entry lies in a section that has one for each point, such as a summary or
+ * SS_SECTION_FINISHED. For any other section, and one that the job lacks, it returns NULL. */
 void *ss_records_of_point(const ss_records *records, size_t point, int section);

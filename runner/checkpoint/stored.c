@@ -56,7 +56,10 @@ static ss_status read_partition(ss_stored_result *stored, const char *path, ss_e
                    partition->lengths, err) ||
         read_table(stored, "progress/steps", SS_TYPE_U64, partition->axis_count,
                    partition->unit_shape, err) ||
-        read_table(stored, "progress/partial_bytes", SS_TYPE_U64, 0, partition->partial_bytes, err))
+        read_table(stored, "progress/partial_bytes", SS_TYPE_U64, 0, partition->partial_bytes,
+                   err) ||
+        (ss_result_has(stored->result, "progress/min_errors") &&
+         read_table(stored, "progress/min_errors", SS_TYPE_U64, 0, partition->min_errors, err)))
         return err->status;
     for (size_t point = 0; point < partition->points; point++)
         if (ss_partition_add_point(partition, point, err))
@@ -103,7 +106,8 @@ bool ss_stored_result_is_cut_alike(const ss_stored_result *stored, size_t stored
 {
     const ss_partition *own = &stored->partition;
     if (!have_same_arrays(own, partition) ||
-        own->partial_bytes[stored_point] != partition->partial_bytes[point])
+        own->partial_bytes[stored_point] != partition->partial_bytes[point] ||
+        own->min_errors[stored_point] != partition->min_errors[point])
         return false;
     for (int array = 0; array < own->array_count; array++)
         if (own->omitted[array] != partition->omitted[array] ||

@@ -38,8 +38,9 @@ static const void *read_old(copier_state *copier, int section, ss_extent extent)
 static ss_status read_old_records(copier_state *copier, size_t old_point)
 {
     const ss_partition *partition = copier->old->partition;
-    const ss_unit_range range = ss_unit_range_of_point(partition, old_point);
-    if (ss_records_arrange(&copier->old_records, partition, &range, copier->err))
+    ss_unit_range range;
+    if (ss_checkpoint_range_of_point(copier->old, old_point, &range, copier->err) ||
+        ss_records_arrange(&copier->old_records, partition, &range, copier->err))
         return copier->err->status;
     for (int section = SS_RECORD_SECTIONS - 1; section >= 0; section--) {
         const ss_extent all = ss_records_extent(partition, &range, section);
@@ -94,6 +95,10 @@ static ss_status copy_unit(copier_state *copier, ss_spot_check_pair pair, uint64
         if (ss_partition_has(partition, array, SS_ARRAY_HYPERSLABS) &&
             copy_hyperslab(copier, &old_unit, &unit, array))
             return copier->err->status;
+    uint64_t *errors = ss_records_errors(&copier->records, unit.number);
+    if (errors)
+        *errors =
+            old->stops_on_errors ? *ss_records_errors(&copier->old_records, old_unit.number) : 0;
     const uint32_t arrays = copier->hash.begun;
     const bool intact = ss_checksum_end_unit(&copier->hash, &copier->old_records, old_unit.point,
                                              old_unit.number) ==
@@ -127,12 +132,17 @@ static void copy_summary(const copier_state *copier, ss_spot_check_pair pair, in
 static ss_status copy_point(copier_state *copier, ss_spot_check_pair pair, bool *intact)
 {
     const ss_partition *partition = copier->checkpoint->partition;
-    const ss_unit_range range = ss_unit_range_of_point(partition, pair.point);
+    const ss_unit_range range = {partition->first_unit[pair.point],
+                                 ss_records_point_units(&copier->records, pair.point), pair.point,
+                                 1};
     if (read_old_records(copier, pair.stored_point) ||
         ss_bytes_resize(&copier->checksums, range.units * sizeof(uint64_t), copier->err))
         return copier->err->status;
     uint64_t *checksums = (uint64_t *)copier->checksums.data;
-    *intact = ss_checksum_point_is_intact(&copier->old_records, pair.stored_point);
+    *intact = copier->old_records.range.units == range.units &&
+              ss_checksum_point_is_intact(&copier->old_records, pair.stored_point);
+    if (!*intact)
+        return SS_OK;
     memcpy(ss_records_partial(&copier->records, range.first_unit),
            copier->old_records.sections[SS_SECTION_PARTIALS],
            range.units * partition->partial_bytes[pair.point]);
@@ -157,8 +167,8 @@ static ss_status copy_point(copier_state *copier, ss_spot_check_pair pair, bool 
 
 static bool is_begun(const ss_records *records, size_t point)
 {
-    const uint64_t *first_unit = records->partition->first_unit;
-    for (uint64_t unit = first_unit[point]; unit < first_unit[point + 1]; unit++)
+    const uint64_t first = records->partition->first_unit[point];
+    for (uint64_t unit = first; unit < first + ss_records_point_units(records, point); unit++)
         if (*ss_records_checksum(records, unit))
             return true;
     return false;
@@ -168,6 +178,8 @@ static bool is_begun(const ss_records *records, size_t point)
 static ss_unit_range batch_from(const ss_partition *partition, size_t point)
 {
     enum { BATCH_BYTES = 16 << 20, BATCH_POINTS = 2048 };
+    if (partition->stops_on_errors)
+        return ss_unit_range_of_point(partition, point);
     uint64_t point_bytes = 0;
     for (int array = 0; array < partition->array_count; array++)
         if (ss_partition_has(partition, array, SS_ARRAY_HYPERSLABS))
@@ -185,12 +197,26 @@ typedef struct {
     ss_unit_range range;
 } batch;
 
+/* Reads the job's own records of a batch. In a job that stops on errors, that is one point, with
+ * only the units that the old point has used. */
+static ss_status read_batch(copier_state *copier, const ss_spot_check_pair *pairs, const batch *own)
+{
+    ss_unit_range range = own->range, old_range;
+    if (copier->checkpoint->partition->stops_on_errors) {
+        if (ss_checkpoint_range_of_point(copier->old, pairs[own->first].stored_point, &old_range,
+                                         copier->err))
+            return copier->err->status;
+        range.units = old_range.units;
+    }
+    return ss_checkpoint_read(copier->checkpoint, &range, &copier->records, copier->err);
+}
+
 static ss_status copy_batch(copier_state *copier, const ss_spot_check_pair *pairs, const batch *own,
                             bool *changed)
 {
     const ss_checkpoint *checkpoint = copier->checkpoint;
     ss_reuse_outcome *outcome = &copier->outcome;
-    if (ss_checkpoint_read(checkpoint, &own->range, &copier->records, copier->err))
+    if (read_batch(copier, pairs, own))
         return copier->err->status;
     *changed = false;
     for (const ss_spot_check_pair *pair = pairs + own->first; pair < pairs + own->end; pair++) {
@@ -207,7 +233,7 @@ static ss_status copy_batch(copier_state *copier, const ss_spot_check_pair *pair
             return copier->err->status;
     if (!*changed)
         return SS_OK;
-    if (ss_checkpoint_write(checkpoint, &copier->records, &own->range, copier->err))
+    if (ss_checkpoint_write(checkpoint, &copier->records, &copier->records.range, copier->err))
         return copier->err->status;
     ss_status_file_add_units(copier->copied_units);
     copier->copied_units = 0;

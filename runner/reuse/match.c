@@ -124,8 +124,10 @@ static ss_status find_pairs(ss_reuse_match *match, const ss_plan *plan, ss_error
             return ss_refuse(err, "it is from a build of sigsweep that cuts points into other "
                                   "units, or stores other arrays");
         match->pairs[match->count++] = (ss_spot_check_pair){point, slot - 1};
-        if (table.finished[slot - 1])
-            matched_units += ss_unit_range_of_point(&plan->partition, point).units;
+        ss_unit_range range;
+        if (ss_checkpoint_range_of_point(&match->old.checkpoint, slot - 1, &range, err))
+            return err->status;
+        matched_units += table.finished[slot - 1] ? range.units : 0;
         table.finished[slot - 1] = 0;
     }
     match->units_left = ss_max(0, (int64_t)(match->old.status.done - matched_units));

@@ -93,6 +93,7 @@ ss_status ss_reduce_finish(void *state, ss_device *device, const void *partials,
         set_summaries(&reduce->layout, moments,
                       cut->shape.lengths[replicated ? cut->replicate_axis : cut->item_axis],
                       summaries);
+        summaries->units = inner_units;
         status = cut->workload->finish(cut->state, device, inner_partials, summaries, err);
     }
     ss_pool_free(&pool);

@@ -31,6 +31,10 @@ static ss_status select_inner(ss_reduce *reduce, const void *params, uint64_t se
     ss_point_shape as_given, with_store;
     if (inner->select(reduce->inner_state, params, seed, &as_given, err))
         return err->status;
+    if (as_given.min_errors)
+        return ss_refuse_parameter(err, "min_errors",
+                                   "min_errors cannot be used with reduce, whose function needs "
+                                   "the stored arrays; remove one of them");
     memcpy(reduce->inner_params, params, inner->params_size);
     ss_param_store(ss_param_named(inner->params, "store"),
                    &(ss_param_value){.present = true, .integer = 1}, reduce->inner_params);

@@ -82,7 +82,9 @@ TEST(units_in_any_order_give_the_published_sobol_points_and_their_mean)
     void *summaries[SS_MAX_ARRAYS];
     for (int array = 0; array < SS_MAX_ARRAYS; array++)
         summaries[array] = results[array];
-    assert_ok(ss_executor_finish_point(&plan, device, 0, partials, summaries, &err), &err);
+    assert_ok(ss_executor_finish_point(&plan, device, 0, partials,
+                                       ss_partition_units(&plan.partition), summaries, &err),
+              &err);
     assert_near(results[array_named(&plan, "overall_mean")][0], 3.5 * 0x1p29, 1e-3);
     ss_plan_free(&plan);
 }
@@ -228,7 +230,7 @@ static ss_status compute_with(int fault)
                         (unsigned char *)values};
     void *const summaries[SS_MAX_ARRAYS] = {[TOTAL] = &total};
     const bool failed = ss_executor_run_unit(&plan, device, &unit, &partial, &sink.base, &err) ||
-                        ss_executor_finish_point(&plan, device, 0, &partial, summaries, &err);
+                        ss_executor_finish_point(&plan, device, 0, &partial, 1, summaries, &err);
     ss_plan_free(&plan);
     return failed ? err.status : SS_OK;
 }

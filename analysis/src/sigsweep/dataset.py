@@ -33,9 +33,9 @@ def open(path: PathLike) -> xr.Dataset:
     xarray.Dataset
         The workload's outputs, one data variable each. A grid sweep has a dimension for each swept parameter. Any other
         sweep has the dimension `point`, with the swept parameters as coordinates along it. The coordinate `finished`
-        says which points are complete, and `<axis>_count` gives the valid length of a padded axis. The attributes hold
-        the provenance (`job`, `parameters`, `device`, `sigsweep_version`) and the progress (`units_done`,
-        `units_in_all`).
+        says which points are complete, and `<axis>_count` gives the valid length of a padded axis. With `min_errors`,
+        `used_realizations` says where each point ended. The attributes hold the provenance (`job`, `parameters`,
+        `device`, `sigsweep_version`) and the progress (`units_done`, `units_in_all`).
 
     Raises
     ------
@@ -155,6 +155,9 @@ def _coordinates(study: Study) -> tuple[tuple[str, ...], Index, dict[str, Any]]:
         coords["file"] = (dims, study.files()[points])
     if (seeds := study.point_seeds()) is not None:
         coords["point_seed"] = (dims, seeds[points], {"long_name": "seed of the point's random numbers"})
+    for axis in {result.stopping_axis for result in study.results} - {""}:
+        used = np.concatenate([result.used_length(axis) for result in study.results])
+        coords[f"used_{axis}s"] = (dims, used[points], {"long_name": f"number of {axis}s that the summaries cover"})
     return dims, points, coords | _axis_coordinates(study)
 
 
@@ -169,8 +172,8 @@ def _attributes(study: Study) -> dict[str, Any]:
         },
         "swept": " ".join(study.parameters.columns),
         "sources": sources.attribute(results),
-        "units_done": sum(int(result.done.sum()) for result in results),
-        "units_in_all": sum(len(result.done) for result in results),
+        "units_done": sum(result.units_done for result in results),
+        "units_in_all": sum(result.units_in_all for result in results),
         "seconds": sum(result.seconds for result in results),
     }
 

@@ -95,7 +95,7 @@ class MemoryResult(BaseResult):
         start = time.perf_counter()
         self._compute(handle)
         self.seconds = time.perf_counter() - start
-        self.done = np.ones(sum(map(handle.units, range(len(self.finished)))), bool)
+        self.units_done = self.units_in_all = int(self.used_units.sum())
 
     def _describe_job(self, description: dict[str, Any]) -> None:
         self.swept = {each["name"]: (_swept_values(each), _labels(each)) for each in description["sweep"]}
@@ -118,7 +118,9 @@ class MemoryResult(BaseResult):
         )
         self.input_sizes = [each["bytes"] for each in description["inputs"]]
         self.lengths = np.array([point["lengths"] for point in points], np.intp)
-        self.finished = np.ones(len(points), bool)
+        self.unit_shapes = np.array([point["unit_shape"] for point in points], np.intp)
+        self.stopping_axis = description["item_axis"] if any(point["min_errors"] for point in points) else ""
+        self.finished, self.used_units = np.ones(len(points), bool), np.zeros(len(points), np.intp)
         is_hashed = settings(self.attrs)["point_seeds"] == "hashed"
         self.hashed_seeds = np.array([point["seed"] for point in points], np.int64) if is_hashed else None
 
@@ -151,6 +153,7 @@ class MemoryResult(BaseResult):
             if listing != previous:
                 outputs = abi.ArrayList([array.form() for array in listed(listing)])
             self._compute_point(handle, point, outputs)
+            self.used_units[point] = handle.units_used(point)
 
     def _compute_point(self, handle: Handle, point: int, outputs: abi.ArrayList) -> None:
         """Compute a point straight into its place, or through a copy where the padding leaves gaps in that place."""

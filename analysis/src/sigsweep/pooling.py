@@ -23,7 +23,7 @@ Arrays = dict[str, NDArray[Any]]
 PART_NAMES = ("seed", "offset")  # These parameters say which random numbers a part draws.
 
 # These parameters say how a job is organised, and not what it estimates.
-_ORGANISATION = ("batch", "point_seeds", "independent_points", "sweep_mode", "sweep_points", "reduce.arrays")
+_ORGANISATION = ("batch", "min_errors", "point_seeds", "independent_points", "sweep_mode", "sweep_points", "reduce.arrays")
 
 
 def _flat(results: xr.Dataset, name: str) -> NDArray[Any]:
@@ -39,6 +39,15 @@ def _parameter(results: xr.Dataset, name: str) -> NDArray[Any]:
     if name in results.coords:
         return _flat(results, name)
     return np.full(results["finished"].size, settings(results.attrs).get(name, 0))
+
+
+def _draws(results: xr.Dataset, size: str) -> NDArray[Any]:
+    """Return each point's number of draws. That is its parameter `size`, unless `min_errors` has ended it earlier."""
+    if f"used_{size}" in results.coords:
+        return _flat(results, f"used_{size}")
+    if _parameter(results, "min_errors").any():
+        raise ResultError(f"pooling needs the coordinate used_{size}; select without dropping it")
+    return _parameter(results, size)
 
 
 def _group_numbers(results: xr.Dataset, names: list[str]) -> NDArray[np.intp]:
@@ -64,7 +73,7 @@ class _Parts:
     def __init__(self, results: xr.Dataset, kept: list[str], size: str) -> None:
         numbers = _group_numbers(results, kept)
         self.results, self.rows = results, np.flatnonzero(_flat(results, "finished"))
-        self.groups, self.draws = numbers[self.rows], _parameter(results, size)[self.rows].astype(np.int64)
+        self.groups, self.draws = numbers[self.rows], _draws(results, size)[self.rows].astype(np.int64)
         self.first = np.unique(numbers, return_index=True)[1]
         finished_groups, first_parts = np.unique(self.groups, return_index=True)
         self.first[finished_groups] = self.rows[first_parts]
@@ -298,6 +307,7 @@ def pool(results: xr.Dataset) -> xr.Dataset:
     """Pool the points that differ only in `seed` and `offset`, such as those of a job array, into one estimate.
 
     Only finished points count. They may differ in size, and each is weighted by its realizations, trials or paths.
+    A point that `min_errors` has ended counts with the realizations that it used.
     Counts are added, and rates, errors and intervals are computed anew, as if one job had made all the draws. So
     are the means of a `reduce` function. For `sobol`, their errors are NaN unless the parts differ in their seeds and
     agree in `count`.

@@ -94,6 +94,15 @@ def _read_table_axis(file: Any, columns: tuple[str, ...]) -> str:
     return next((str(dim) for dim in dims if dim != "point"), "")
 
 
+def _leading_units(checksums: Any, first: int, end: int) -> int:
+    """Return how many units from `first` on have a checksum, up to the first that has none or to `end`."""
+    block = 2**13
+    for start in range(first, end, block):
+        if len(missing := np.flatnonzero(checksums[start : min(end, start + block)] == 0)):
+            return int(start + missing[0] - first)
+    return int(end - first)
+
+
 class BaseResult(ABC):
     """The results of one job, in a file or in memory.
 
@@ -101,12 +110,18 @@ class BaseResult(ABC):
     ----------
     path, attrs, workload
         The path that messages name, the root attributes of a file, and what it records about its workload.
-    finished, done
-        For each point, whether its summaries are written; and for each unit, whether it is done.
+    finished
+        For each point, whether its summaries are written.
+    units_done, units_in_all
+        How many units are done, and how many the job has. A point that may yet stop on errors counts with its cap.
+    stopping_axis
+        The axis along which `min_errors` ends points early, or "" if the job has no such rule.
+    used_units
+        If the job has that rule, the number of units that each point's summaries cover.
     seconds
         The time spent computing, in seconds.
-    lengths
-        The valid length of each axis at each point, indexed as [point, axis].
+    lengths, unit_shapes
+        The valid length of each axis at each point, and that of a unit, indexed as [point, axis].
     swept, scales
         The values and the attributes of each swept parameter, and of each labelled axis such as `prn`.
     arrays
@@ -123,9 +138,13 @@ class BaseResult(ABC):
     attrs: dict[str, Any]
     workload: Workload
     finished: NDArray[np.bool_]
-    done: NDArray[np.bool_]
+    units_done: int
+    units_in_all: int
+    stopping_axis: str
+    used_units: Index
     seconds: float
     lengths: Index
+    unit_shapes: Index
     swept: dict[str, tuple[NDArray[Any], dict[str, Any]]]
     scales: dict[str, tuple[NDArray[Any], dict[str, Any]]]
     arrays: dict[str, Array]
@@ -144,6 +163,13 @@ class BaseResult(ABC):
     def length(self, axis: str) -> Index:
         """Return the valid length of `axis` at each point."""
         return self.lengths[:, self.workload.axes.index(axis)]
+
+    def used_length(self, axis: str) -> Index:
+        """Return how much of `axis` each point's summaries cover, which is 0 if the point is not finished."""
+        length = self.length(axis)
+        if axis == self.stopping_axis:
+            length = np.minimum(length, self.used_units * self.unit_shapes[:, self.workload.axes.index(axis)])
+        return np.where(self.finished, length, 0)
 
     @abstractmethod
     def read(self, name: str, indices: list[Index]) -> NDArray[Any]:
@@ -200,12 +226,17 @@ class Result(BaseResult):
         self.function_fingerprint = progress.attrs["inputs"].splitlines()[0] if "reduced" in self.attrs else None
         self.hashed_seeds = file["point_seed"][:] if "point_seed" in file.variables else None
         self.finished = progress["finished"][:] != 0
-        self.done = progress["checksum"][:] != 0
         self.seconds = float(progress["seconds"][0])
         self.lengths = progress["lengths"][:].astype(np.intp)
-        self._unit_shapes: Index = progress["steps"][:].astype(np.intp)
-        self._unit_grids = -(-self.lengths // self._unit_shapes)  # The number of units along each axis.
+        self.unit_shapes = progress["steps"][:].astype(np.intp)
+        self._unit_grids = -(-self.lengths // self.unit_shapes)  # The number of units along each axis.
         self._first_unit = np.r_[0, np.cumsum(self._unit_grids.prod(axis=1))]
+        self.stopping_axis = progress.attrs.get("item_axis", "")
+        if self.stopping_axis:
+            self._count_used_units(progress)
+        else:
+            self._done = progress["checksum"][:] != 0
+            self.units_done, self.units_in_all = int(self._done.sum()), len(self._done)
         arrays = {
             name: Array(
                 variable.dimensions[1:], variable.dtype, {key: variable.attrs[key] for key in ("units", "long_name")}
@@ -218,6 +249,14 @@ class Result(BaseResult):
         self.scales = {name: (file[name][:], arrays[name].attrs) for name in self.workload.axes if name in arrays}
         others = {"point_seed", *self.swept, *self.scales, *(f"{axis}_count" for axis in self.workload.axes)}
         self.arrays = {name: array for name, array in arrays.items() if name not in others}
+
+    def _count_used_units(self, progress: Any) -> None:
+        """Count the units of a job that stops on errors, without reading the many that it has not used."""
+        caps, checksums = np.diff(self._first_unit), progress["checksum"]
+        self.used_units = np.where(self.finished, progress["used_units"][:].astype(np.intp), 0)
+        begun = (_leading_units(checksums, *self._first_unit[point : point + 2]) for point in np.flatnonzero(~self.finished))
+        self.units_done = int(self.used_units.sum()) + sum(begun)
+        self.units_in_all = int(np.where(self.finished, self.used_units, caps).sum())
 
     @staticmethod
     def _decode_values(values: NDArray[Any]) -> NDArray[Any]:
@@ -249,8 +288,8 @@ class Result(BaseResult):
 
         If the array lacks one of the workload's axes, the first unit along that axis writes it.
         """
-        grid, unit_shape = self._unit_grids[point], self._unit_shapes[point]
-        done = self.done[self._first_unit[point] : self._first_unit[point + 1]].reshape(grid)
+        grid, unit_shape = self._unit_grids[point], self.unit_shapes[point]
+        done = self._done[self._first_unit[point] : self._first_unit[point + 1]].reshape(grid)
         origin = np.zeros((1,) * (1 + len(indices)), np.intp)
         key = tuple(
             np.minimum(indices[axis] // unit_length, count - 1) if axis in indices and count > 1 else origin

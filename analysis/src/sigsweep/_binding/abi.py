@@ -104,7 +104,7 @@ LIBRARY_FUNCTIONS: Prototypes = {
     "sigsweep_set_job": (c_int, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t),
     "sigsweep_check_job": (c_int, c_char_p, c_char_p),
     "sigsweep_warning": (c_char_p, c_void_p, c_size_t),
-    "sigsweep_units": (c_uint64, c_void_p, c_size_t),
+    "sigsweep_units_used": (c_uint64, c_void_p, c_size_t),
     "sigsweep_describe": (c_int, c_void_p, POINTER(c_char_p)),
     "sigsweep_select_point": (c_int, c_void_p, c_size_t),
     "sigsweep_select_batch": (c_int, c_void_p, c_size_t, c_uint64, POINTER(c_uint64)),

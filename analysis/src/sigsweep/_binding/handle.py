@@ -136,8 +136,9 @@ class Handle:
         description: dict[str, Any] = json.loads(text.value or b"")
         return description
 
-    def units(self, point: int) -> int:
-        return int(self._library.sigsweep_units(self._pointer, point))
+    def units_used(self, point: int) -> int:
+        """Return how many units the summaries of the point that was just computed cover."""
+        return int(self._library.sigsweep_units_used(self._pointer, point))
 
     def select_point(self, point: int) -> None:
         if status := self._library.sigsweep_select_point(self._pointer, point):
