@@ -34,22 +34,26 @@ static size_t partial_bytes(const channel *c)
  * The constants are rough, because the estimate only decides the default `batch`. */
 static double realization_cost(const ss_channel_spec *spec)
 {
-    const ss_channel_fading *fading = &spec->multipath.fading;
+    const ss_channel_fading *fading = &spec->propagation.multipath.fading;
     const double length = (double)spec->length, links = fading->tx * fading->rx;
-    const double segments = ceil(ldexp(length, -spec->layout.segment_bits));
+    const double segments = ceil(ldexp(length, -spec->propagation.layout.segment_bits));
     const double elements = fading->doppler > 0 ? length : spec->waveform.fft_size;
-    const double filter = length * links * spec->layout.terms * spec->layout.length / 256;
+    const double filter =
+        length * links * spec->propagation.layout.terms * spec->propagation.layout.length / 256;
     const double rays = (links + segments * (2 + links / 4)) * ss_channel_link_rays(fading);
     const double equaliser = elements * (4 + (links + pow(fading->tx, 2) / 6) * fading->tx);
     return length * fading->rx + filter + rays + (spec->params->measure_ber ? equaliser : 0);
 }
 
-/* Returns the number of realizations in a unit. */
+/* Returns the number of realizations in a unit. By default, a unit aims to cost no more than 2^28
+ * samples of AWGN. With min_errors it costs 2^23, which a CPU computes in a fraction of a second,
+ * and it does not depend on the cap. */
 static int64_t choose_batch(const ss_channel_spec *spec)
 {
     const ss_channel_params *p = spec->params;
-    /* By default, a unit aims to cost no more than 2^28 samples of AWGN. */
     const double cost = realization_cost(spec);
+    if (p->min_errors)
+        return p->batch ? p->batch : (int64_t)ceil(0x1p23 / cost);
     const double usual = ss_default_unit_values((double)p->realizations * cost, 0x1p28) / cost;
     return ss_min(p->realizations, p->batch ? p->batch : (int64_t)ceil(usual));
 }
@@ -63,7 +67,7 @@ static ss_point_shape shape_of(const channel *c)
                     [SS_CHANNEL_AXIS_TX] = p->tx_antennas,
                     [SS_CHANNEL_AXIS_SAMPLE] = c->spec.length,
                     [SS_CHANNEL_AXIS_IQ] = 2,
-                    [SS_CHANNEL_AXIS_PATH] = c->spec.multipath.fading.paths,
+                    [SS_CHANNEL_AXIS_PATH] = c->spec.propagation.multipath.fading.paths,
                     [SS_CHANNEL_AXIS_TIME] = ss_ceil_div(c->spec.length, p->gain_step)},
         .unit_shape = {[SS_CHANNEL_AXIS_REALIZATION] = c->batch},
         .omitted = {[SS_CHANNEL_SAMPLES] = !p->store,
@@ -75,7 +79,8 @@ static ss_point_shape shape_of(const channel *c)
                     [SS_CHANNEL_BITS] = !p->measure_ber,
                     [SS_CHANNEL_EVM] = !p->measure_ber},
         .chosen_type = ss_channel_output_type(&c->spec),
-        .partial_bytes = partial_bytes(c)};
+        .partial_bytes = partial_bytes(c),
+        .min_errors = p->min_errors};
 }
 
 static ss_status select_point(void *state, const void *params, uint64_t seed, ss_point_shape *shape,
@@ -144,10 +149,16 @@ static uint64_t batch_items(const void *state, uint64_t first, uint64_t most_ite
     return ss_whole_chunks(most_items, chunk) - first % c->batch % chunk;
 }
 
-static ss_channel_partial add_partials(const channel *c, const char *partials)
+static uint64_t unit_errors(const void *state, const void *partial)
+{
+    (void)state;
+    return ((const ss_channel_partial *)partial)->bit_errors;
+}
+
+static ss_channel_partial add_partials(const channel *c, const char *partials, int64_t units)
 {
     ss_channel_partial all = {0};
-    for (int64_t i = 0; i < ss_ceil_div(c->params.realizations, c->batch); i++) {
+    for (int64_t i = 0; i < units; i++) {
         const ss_channel_partial *unit =
             (const ss_channel_partial *)(partials + i * partial_bytes(c));
         ss_fixed_sum_add(&all.device.output.power, unit->device.output.power);
@@ -160,13 +171,13 @@ static ss_channel_partial add_partials(const channel *c, const char *partials)
 }
 
 static void summarise_errors(const ss_channel_spec *spec, const ss_channel_partial *sums,
-                             ss_summaries *out)
+                             int64_t realizations, ss_summaries *out)
 {
     const ss_channel_params *p = spec->params;
     const int64_t symbols =
-        p->realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) * spec->waveform.fft_size;
+        realizations * p->tx_antennas * ss_channel_ofdm_symbols(spec) * spec->waveform.fft_size;
     const int64_t bits = symbols * 2 * ilogb(spec->waveform.levels);
-    const double count = (double)p->realizations, bit_errors = (double)sums->bit_errors;
+    const double count = (double)realizations, bit_errors = (double)sums->bit_errors;
     /* Errors come in bursts during fades, so the standard error treats realizations as independent,
      * and not bits. `spread` is the sum of the squared deviations of their bit errors from the
      * mean. */
@@ -187,21 +198,24 @@ static ss_status finish(void *state, ss_device *device, const void *partials, ss
     (void)device, (void)err;
     const channel *c = state;
     const ss_channel_spec *spec = &c->spec;
-    const ss_channel_partial sums = add_partials(c, partials);
-    const double samples =
-        (double)(spec->params->realizations * spec->params->rx_antennas * spec->length);
+    const int64_t realizations =
+        c->params.min_errors ? ss_min(c->params.realizations, (int64_t)out->units * c->batch)
+                             : c->params.realizations;
+    const ss_channel_partial sums = add_partials(c, partials, ss_ceil_div(realizations, c->batch));
+    const double samples = (double)(realizations * spec->params->rx_antennas * spec->length);
     const int exponent = has_floats(c) ? (int)((const float_partial *)partials)->power_exponent : 0;
     ss_summary_set_real(out, SS_CHANNEL_OUTPUT_POWER, 0,
                         ldexp(ss_fixed_sum_value(sums.device.output.power), -exponent) / samples);
     ss_summary_set_real(out, SS_CHANNEL_CLIPPED, 0,
                         ss_fixed_sum_value(sums.device.output.clipped) / (2 * samples));
     ss_summary_set_integer(out, SS_CHANNEL_FILTER_DELAY, 0,
-                           ss_channel_filter_delay(&spec->multipath));
+                           ss_channel_filter_delay(&spec->propagation.multipath));
     ss_summary_set_real(out, SS_CHANNEL_SAMPLE_RATE, 0, spec->rate_hz);
-    for (int path = 0; path < spec->multipath.fading.paths; path++)
-        ss_summary_set_real(out, SS_CHANNEL_PATH_DELAY, path, spec->path_delays_s[path]);
+    for (int path = 0; path < spec->propagation.multipath.fading.paths; path++)
+        ss_summary_set_real(out, SS_CHANNEL_PATH_DELAY, path,
+                            spec->propagation.path_delays_s[path]);
     if (spec->params->measure_ber)
-        summarise_errors(spec, &sums, out);
+        summarise_errors(spec, &sums, realizations, out);
     return SS_OK;
 }
 
@@ -216,8 +230,9 @@ static ss_point_draws describe_draws(const void *params)
 {
     const ss_channel_params *p = params;
     const bool symbols = !p->input && p->waveform != SS_CHANNEL_CONSTANT,
-               fades = p->profile != SS_CHANNEL_NO_FADING;
-    const bool noisy = p->noise_power != 0 || p->phase_noise != SS_CHANNEL_NO_PHASE_NOISE;
+               fades = p->propagation.profile != SS_CHANNEL_NO_FADING;
+    const bool noisy =
+        p->noise_power != 0 || p->propagation.phase_noise != SS_CHANNEL_NO_PHASE_NOISE;
     return (ss_point_draws){
         .why_none =
             symbols || fades || noisy
@@ -246,5 +261,6 @@ const ss_workload ss_channel_workload = {
     .inputs = list_inputs,
     .run_unit = run_unit,
     .finish = finish,
+    .unit_errors = unit_errors,
     .join_units = join_units,
     .batch_items = batch_items};
