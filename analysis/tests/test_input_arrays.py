@@ -115,6 +115,32 @@ def test_directions_come_in_any_form(device, xp):
         beam(directions={"az_rad": np.zeros(3), "za_rad": np.zeros(4)})
 
 
+def test_an_array_is_followed_by_zeros_that_do_not_count_in_its_power(device, xp):
+    sent = np.exp(1j * np.arange(3 * 2 * 9).reshape(3, 2, 9)).astype(np.complex64)
+    link = Simulator("channel", device=device, noise_power=0, sample_type="float32", store_transmitted=True)
+    for length in (14, 3_000_000):  # The second has chunks that lie wholly after the array.
+        some = sent if length == 14 else sent[:1]
+        out = link(input=on_device(some, xp, device), length=length, delay_samples=2, amplitude=np.sqrt(200))
+        assert_close(out["transmitted"][..., :9], 10 * some, absolute=1e-5)
+        assert_close(out["samples"][:, 0, 2:11] @ [1, 1j], 10 * some.sum(axis=1), absolute=1e-5)
+        assert not out["transmitted"][..., 9:].any()
+        assert not np.delete(out["samples"], np.s_[2:11], axis=2).any()
+
+
+def test_a_profile_may_come_as_arrays(device):
+    link = Simulator("channel", device=device, profile="custom", length=9)
+    out = link(path_delays_s=np.array([2e-7, 0]), path_powers_db=np.array([-3, 0]))
+    assert out["path_delay_s"].tolist() == [2e-7, 0]
+
+
+def test_only_the_call_with_a_faint_array_gets_a_warning(device, recwarn):
+    link = Simulator("channel", device=device)
+    for level, warnings in ((100, 0), (0.5, 1), (100, 0)):
+        recwarn.clear()
+        link(input=np.full((1, 7), level, complex))
+        assert ["amplitude" in str(each.message) for each in recwarn] == [True] * warnings
+
+
 def test_batches_keep_their_input_while_other_calls_come_between(device, xp):
     sent = np.random.default_rng(0).normal(size=(5, 1, 40, 2)).astype(np.float32).view(np.complex64)[..., 0]
     link = Simulator("channel", device=device, noise_power=0, sample_type="float32", batch=2)

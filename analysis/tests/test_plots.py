@@ -147,6 +147,16 @@ def test_an_equalised_constellation_matches_the_transmitted_one(program, ax, job
     assert_close(abs(dots), 500, absolute=15)
 
 
+def test_a_constellation_starts_after_the_delay_and_leaves_out_the_guard_bands(program, ax):
+    job = {"subcarriers": 64, "used_subcarriers": 16, "cyclic_prefix": 8, "delay_samples": 31, "length": 31 + 720}
+    for profile in ("none", "custom"):
+        paths = {"profile": profile, "path_delays_s": [1e-7], "path_powers_db": [0], "sample_rate": 2e7}
+        program.run({"channel": {**job, **paths, "snr_db": 70, "store_gains": profile == "custom"}})
+        dots = plot.constellation(sigsweep.open("job.h5"), ax=ax).collections[-1].get_offsets()
+        assert len(dots) == 160
+        assert_close(abs(dots), 1000 * np.sqrt(64 / 16 / 2), absolute=15)
+
+
 def test_the_fgn_plots_show_the_stored_paths_and_autocovariance(shown):
     raw, axes = shown("brownian")
     assert_line(axes["paths"].lines[3], np.arange(1, 253) / 252, raw["samples"][0, 3])

@@ -13,6 +13,10 @@ NOISELESS = {"noise_power": 0, "store_transmitted": True, "store_gains": True}
 GAINS = {"store": False, "store_gains": True, "length": 1}
 
 
+def custom(delays_s, powers_db):
+    return {"profile": "custom", "path_delays_s": list(delays_s), "path_powers_db": list(powers_db)}
+
+
 @pytest.mark.parametrize("waveform", LEVELS)
 def test_symbols_are_uniform_independent_and_share_the_amplitude(sigsweep, waveform):
     x = sigsweep.channel(waveform=waveform, amplitude=700, tx_antennas=3, realizations=2, length=20_011, **NOISELESS)
@@ -78,6 +82,25 @@ def test_the_first_path_is_rayleigh_or_rice(sigsweep, job, k_db):
     assert stats.kstest(np.angle(h), stats.uniform(-np.pi, 2 * np.pi).cdf).pvalue > 1e-3
 
 
+def test_custom_paths_are_independent_and_keep_their_order_and_relative_powers(sigsweep):
+    delays_s, powers_db = np.random.default_rng(0).uniform([0, -130], [2e-6, -100], (256, 2)).T
+    out = sigsweep.channel(**custom(delays_s, powers_db), **GAINS, realizations=3000)
+    powers = 10 ** (powers_db / 10)
+    h = out["gains"][:, 0, 0, :, 0] / np.sqrt(powers / powers.sum())
+    assert (out["path_delay_s"] == delays_s).all()
+    assert_close(h.T @ h.conj() / len(h), np.eye(256), absolute=0.08)
+    assert_close(np.mean(abs(h) ** 4), 2, relative=0.02)
+
+
+def test_a_custom_profile_can_repeat_a_standard_one_and_can_be_swept(sigsweep):
+    job = {"length": 500, "doppler_hz": 70, "realizations": 3}
+    delays_s = [delay * 1e-9 for delay in (0, 30, 70, 90, 110, 190, 410)]
+    sweep = {"path_delays_s": [[0.0], delays_s], "path_powers_db": [[5.0], [0, -1, -2, -3, -8, -17.2, -20.8]]}
+    out = sigsweep.run({"channel": {**job, "profile": "custom"}, "sweep": sweep, "sweep_mode": "zip"})
+    for samples, profile in zip(out["samples"], ("rayleigh", "EPA"), strict=True):
+        assert (samples == sigsweep.channel(**job, profile=profile)["samples"]).all()
+
+
 def test_gains_follow_jakes_and_the_specular_ray_has_its_doppler_shift(sigsweep):
     job = {**GAINS, "sample_rate": 1e6, "doppler_hz": 100, "length": 60_001, "gain_step": 1000, "realizations": 4000}
     h = sigsweep.channel(**job, profile="rice", rice_k_db=-3)["gains"][:, 0, 0, 0]
@@ -108,6 +131,10 @@ def test_antennas_have_the_kronecker_correlation(sigsweep, tx, rx, alpha, beta):
         {"tx_antennas": 2, "length": 1001, "profile": "EVA", "doppler_hz": 6e4, "gain_step": 1, "subcarriers": 150},
         {"rx_antennas": 2, "length": 1001, "profile": "ETU", "doppler_hz": 2e6, "gain_step": 1},
         {"rx_antennas": 2, "length": 333, "profile": "rayleigh", "doppler_hz": 15.36e6, "gain_step": 1},
+        {"length": 301, **custom([3.3e-7], [-90])},
+        {"length": 301, "sample_rate": 1e6, **custom([7e-6], [0])},
+        {"tx_antennas": 2, "length": 301, **custom([9e-7, 1e-7, 9e-7], [0, -3, 2])},
+        {"length": 301, "doppler_hz": 900, "gain_step": 1, **custom(np.linspace(3e-6, 0, 256), np.zeros(256))},
         {"length": 9001, "profile": "rayleigh", "doppler_hz": 0.3, "gain_step": 1},
     ],
     ids=lambda job: "-".join(map(str, job.values())),
@@ -194,6 +221,78 @@ def test_amplitude_scales_a_recording(sigsweep):
     assert_close(np.std(y - np.outer([5e4, 8e5], x), axis=1), np.array([500, 8000]) / 10**1.5, relative=0.03)
 
 
+@pytest.mark.parametrize(("size", "used"), [(64, 36), (64, 1), (45, 7), (45, 44), (16, 16)])
+def test_used_subcarriers_are_centred_and_share_the_amplitude(sigsweep, size, used):
+    job = {"subcarriers": size, "length": 5 * size, "tx_antennas": 2, "realizations": 3, **NOISELESS}
+    full, guarded = (
+        np.fft.fft(sigsweep.channel(**job, **more)["transmitted"].reshape(-1, size), norm="ortho")
+        for more in ({}, {"used_subcarriers": used})
+    )
+    is_used = np.isin(np.arange(size), (np.arange(used) - used // 2) % size)
+    assert_close(guarded, full * is_used * np.sqrt(size / used), absolute=0.01)
+
+
+@pytest.mark.parametrize("delay", [1, 300, 1100, 10**13])
+@pytest.mark.parametrize("job", [{}, {"profile": "EVA", "doppler_hz": 3000, "subcarriers": 100, "cyclic_prefix": 80}])
+def test_the_delay_moves_the_signal_but_not_the_fading_or_the_noise(sigsweep, job, delay):
+    job = {**job, "length": 1100, "tx_antennas": 2, "realizations": 2, "noise_power": 1e4}
+    noise = complex_samples(sigsweep.channel(**job, amplitude=0))
+    out = sigsweep.channel(**job, delay_samples=delay, store_transmitted=True, store_gains=True, gain_step=1)
+    out["transmitted"] = np.pad(out["transmitted"], [(0, 0), (0, 0), (min(delay, 1100), 0)])[..., :1100]
+    assert_close(complex_samples(out) - noise, through_gains(out), absolute=2)
+
+
+def test_a_delay_and_the_zeros_after_a_recording_may_fill_whole_chunks(sigsweep):
+    delay = 700_001 if sigsweep.device == "cpu" else 17_000_001  # This is longer than one chunk.
+    x = 0.01 * np.exp(1j * np.arange(2 * 50)).reshape(50, 2)
+    job = {"input": save_sigmf(sigsweep.folder, x, num_channels=2), "tx_antennas": 2, "amplitude": 1000 * 2**0.5}
+    job |= custom([0, 4e-6], [0, 0]) | NOISELESS | {"gain_step": 10**9}
+    out = sigsweep.channel(**job, delay_samples=delay, length=2 * delay)
+    assert_close(out["transmitted"][0, :, :50], 1e5 * x.T, absolute=1e-3)
+    assert not out["transmitted"][..., 50:].any()
+    wanted = through_gains({**out, "transmitted": out["transmitted"][..., :60]})
+    assert_close(out["samples"][:, :, delay : delay + 60] @ [1, 1j], wanted, absolute=0.72)
+    assert not np.delete(out["samples"], np.s_[delay : delay + 60], axis=2).any()
+
+
+def test_the_noise_goes_by_the_recording_and_not_by_the_zeros_after_it(sigsweep):
+    out = sigsweep.channel(input=save_sigmf(sigsweep.folder, np.full(5, 1000)), length=50_000, snr_db=20)
+    assert_close(np.var(complex_samples(out)[..., 5:]), 1e4, relative=0.02)
+
+
+FULL_BAND = {"measure_ber": True, "subcarriers": 128, "cyclic_prefix": 64, "length": 192, "profile": "TDL-A"}
+
+
+@pytest.mark.parametrize(
+    ("job", "sweep", "word"),
+    [
+        ({"input": "faint"}, {}, "amplitude"),
+        ({"input": "faint", "noise_power": 100}, {}, "amplitude"),
+        ({"input": "burst", "amplitude": 1}, {}, "amplitude"),
+        ({}, {"input": ["burst", "faint", "burst"]}, "amplitude"),
+        ({"input": "burst"}, {"length": [20_001, 20_000, 20_001]}, "amplitude"),
+        ({"input": "burst", "length": 10**5, "noise_power": 0}, {}, None),
+        ({"input": "faint", "amplitude": 1000}, {}, None),
+        ({"input": "faint", "sample_type": "float32"}, {}, None),
+        ({"measure_ber": True, "rx_antennas": 2}, {"tx_antennas": [1, 2, 1]}, "profile"),
+        ({"measure_ber": True, "rx_antennas": 2}, {}, None),
+        ({"tx_antennas": 2}, {}, None),
+        (FULL_BAND, {}, "used_subcarriers"),
+        (FULL_BAND, {"used_subcarriers": [64, 126, 64]}, "used_subcarriers"),
+        (FULL_BAND, {"used_subcarriers": [76, 100]}, None),
+        ({**FULL_BAND, "profile": "EPA", "sample_rate": 1e8}, {}, None),
+        ({**FULL_BAND, "measure_ber": False}, {}, None),
+    ],
+)
+def test_a_likely_mistake_at_any_point_gets_one_warning(sigsweep, job, sweep, word):
+    np.full(9, 0.3, "<c8").tofile(sigsweep.folder / "faint")
+    np.r_[np.full(20_000, 0.3), 50].astype("<c8").tofile(sigsweep.folder / "burst")
+    raw = {"datatype": "cf32_le", "sample_rate": 1e6} if "input" in job | sweep else {}
+    sigsweep.run({"channel": job | raw} | ({"sweep": sweep} if sweep else {}))
+    warnings = [line for line in sigsweep.done.stderr.splitlines() if line.startswith("warning")]
+    assert [str(word) in line for line in warnings] == [True] * bool(word)
+
+
 def test_a_costly_receiver_makes_units_smaller(sigsweep):
     job = {"profile": "rayleigh", "tx_antennas": 8, "rx_antennas": 8, "doppler_hz": 100, "realizations": 40_000}
     plan = sigsweep.call("plan", sigsweep.write({"channel": {**job, "store": False, "measure_ber": True}})).stdout
@@ -249,7 +348,19 @@ def test_chunks_of_a_long_realization_join_without_a_seam(sigsweep):
         ({"cyclic_prefix": 16}, ["needs subcarriers"]),
         ({"input": "x", "tx_antennas": 3}, ["2 channels", "tx_antennas is 3"]),
         ({"input": "x"}, ["2 channels", "tx_antennas is 1"]),
-        ({"input": "x", "tx_antennas": 2, "length": 11}, ["length", "10 samples"]),
+        ({"used_subcarriers": 12}, ["used_subcarriers", "needs subcarriers"]),
+        ({"subcarriers": 16, "used_subcarriers": 17}, ["used_subcarriers", "more than"]),
+        ({"delay_samples": 1, "measure_ber": True}, ["delay_samples", "measure_ber"]),
+        ({"min_errors": 9, "store": False}, ["min_errors", "measure_ber = true"]),
+        ({"min_errors": 9, "measure_ber": True}, ["min_errors", "store = false"]),
+        ({"min_errors": 9, "measure_ber": True, **GAINS}, ["min_errors", "store_gains = false"]),
+        ({"path_delays_s": [0], "path_powers_db": [0]}, ["path_delays_s", "custom"]),
+        ({"profile": "custom", "path_delays_s": [0]}, ["needs", "path_powers_db"]),
+        (custom([0, 1e-7], [0]), ["path_powers_db has 1 value,", "path_delays_s has 2"]),
+        (custom([0, 30], [0, 0]), ["path_delays_s", "in seconds"]),
+        (custom([0, 0.5], [0, 0]), ["path_delays_s", "in seconds", "15360000 samples"]),
+        (custom([-1e-9], [0]), ["path_delays_s"]),
+        (custom([0] * 257, [0] * 257), ["257 paths", "limit is 256"]),
         ({"input": "x", "tx_antennas": 2, "sample_rate": 1e6}, ["sample_rate", "2500000"]),
         ({"input": "x", "waveform": "qpsk"}, ["waveform", "input"]),
         (

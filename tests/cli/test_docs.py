@@ -37,6 +37,11 @@ def follows_diversity_theory(out):
     return (abs(out["ber"] - theory) < 4 * out["ber_stderr"] + 1e-5).all()
 
 
+def follows_rayleigh_theory(out):
+    theory = np.array([faded_ber("16qam", snr_db, stats.expon()) for snr_db in out["snr_db"]])
+    return (abs(out["ber"] - theory) < 4 * out["ber_stderr"]).all() and (out["bit_errors"] >= 20_000).all()
+
+
 def the_best_clock_gains_most_from_long_sums(out):
     crystal, _, oven = out["pd"].reshape(3, 6)
     return crystal[-1] < 0.5 < oven[-1] and oven[-1] > oven[0]
@@ -55,6 +60,7 @@ PROMISES = {
     "array.cfg": lambda out: out["jones"].shape == (1, 128, 3, 4, 2, 2) and 0.01 < out["dead"].mean() < 0.03,
     "fee.cfg": lambda out: out["table_frequency_hz"].tolist() == [[149_760_000] * 2],
     "ber.cfg": follows_diversity_theory,
+    "multipath.cfg": follows_rayleigh_theory,
     "mimo.cfg": lambda out: (
         out["samples"].shape == (1, 20, 4, 15680, 2) and out["gains"].shape == (1, 20, 4, 2, 24, 14)
     ),
@@ -81,6 +87,8 @@ def test_each_example_keeps_its_promise(sigsweep, example):
         save_coefficients(sigsweep.folder / "c.h5", {149_760_000: random_modes(5, 0.5)})
         flags = ["--set", "coefficients=c.h5"]
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
+    if "channel = {" in example.read_text():
+        assert "warning" not in sigsweep.done.stderr
 
 
 def test_the_reference_is_what_help_prints(sigsweep):

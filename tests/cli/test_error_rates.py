@@ -38,6 +38,23 @@ def test_errors_in_fading_follow_theory(sigsweep, job, power):
     assert out["ber_stderr"] < 0.015 * out["ber"]
 
 
+@pytest.mark.parametrize("used", [1, 36, 63])
+def test_snr_db_is_that_of_a_used_subcarrier(sigsweep, used):
+    job = {"subcarriers": 64, "used_subcarriers": used, "length": 6400, "realizations": 200, **BER_ONLY}
+    out = sigsweep.channel(**job, waveform="16qam", snr_db=10)
+    assert out["bits"] == 200 * 100 * used * 4
+    assert_close(out["ber"], awgn_ber("16qam", 10), absolute=4 * out["ber_stderr"])
+    assert_close(out["evm"], 10**-0.5, relative=0.015)
+    assert_close(out["output_power"], 1e6 * (1 + 0.1 * 64 / used), relative=0.01)
+
+
+def test_guard_bands_keep_the_filters_droop_out_of_the_error_rate(sigsweep):
+    job = {"profile": "TDL-C", "subcarriers": 64, "cyclic_prefix": 48, "length": 112, "realizations": 20_000}
+    out = sigsweep.run({"channel": {**job, "snr_db": 10, **BER_ONLY}, "sweep": {"used_subcarriers": [38, 64]}})
+    guarded, full = (out["ber"] - faded_ber("qpsk", 10, stats.expon())) / out["ber_stderr"]
+    assert abs(guarded) < 4 < full
+
+
 def test_the_standard_error_is_the_spread_between_seeds(sigsweep):
     job = {"profile": "rayleigh", "snr_db": 5, "length": 200, "realizations": 50, "batch": 20, **BER_ONLY}
     out = sigsweep.run({"channel": job, "sweep": {"seed": {"from": 1, "to": 400, "step": 1}}})

@@ -268,7 +268,6 @@ TEST(an_input_that_contradicts_the_job_is_refused)
                    "realizations is 6, but input has 5");
     assert_refused(set_job(handle, "tx_antennas = 1;", &input),
                    "tx_antennas is 1, but input has 2");
-    assert_refused(set_job(handle, "length = 14;", &input), "length is 14, but input has 13");
     assert_refused(set_job(handle, "datatype = \"cf32_le\";", &input), "is for files");
     assert_refused(set_job(handle, "waveform = \"qpsk\";", &input), "exclude each other");
     assert_refused(set_job(handle, "measure_ber = true;", &input), "not known");

@@ -18,9 +18,11 @@ _UNSTORED_DEFAULTS: dict[str, dict[str, tuple[Any, str | None]]] = {
         "length": (61440, "input"),
         "sample_rate": (30_720_000, "input"),
         "profile": ("none", None),
+        "delay_samples": (0, None),
         "snr_db": (20, "noise_power"),
         "phase_noise": ("none", None),
         "sample_type": ("int16", None),
+        "min_errors": (0, None),
     },
     "detect": {"signal": ("gps_l1ca", None), "fading": ("none", None), "noncoherent": (1, "dwell_ms")},
 }

@@ -140,14 +140,28 @@ def _complete_rows(rows: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(some(rows[np.isfinite(rows).all(axis=-1)]))
 
 
+def _is_used(point: xr.Dataset, fft_size: int) -> NDArray[np.bool_]:
+    """Return whether each bin of the FFT carries data. An even number has one more below 0 Hz than above it."""
+    used, bins = int(setting(point, "used_subcarriers", fft_size)), np.arange(fft_size)
+    return (bins < (used + 1) // 2) | (bins >= fft_size - used // 2)
+
+
+def _can_equalise(point: xr.Dataset, fft_size: int) -> bool:
+    """Return whether the point has all its gains, for a channel that is flat on each subcarrier and not too large."""
+    if "gains" not in point or not {"rx", "tx", "path", "time"} <= set(point.dims) or not point["finished"]:
+        return False
+    is_flat = point.sizes["path"] == 1 and not point["path_delay_s"].any()
+    return (fft_size > 1 or is_flat) and fft_size * point.sizes["rx"] * point.sizes["tx"] <= _MAX_RESPONSE_VALUES
+
+
 def _equalise(point: xr.Dataset, spectra: NDArray[Any], centres: NDArray[Any]) -> NDArray[Any]:
     """Equalise by zero forcing with the stored path gains, and return symbols[OFDM symbol, subcarrier, tx].
 
     `spectra` is indexed as [rx, OFDM symbol, subcarrier], and `centres` holds the sample number of each OFDM symbol's
-    centre. Only the subcarriers in the passband of the fractional-delay filter are kept.
+    centre. Only the used subcarriers in the passband of the fractional-delay filter are kept.
     """
     frequencies = np.fft.fftfreq(spectra.shape[-1])
-    in_passband = abs(frequencies) <= _PASSBAND
+    in_passband = (abs(frequencies) <= _PASSBAND) & _is_used(point, len(frequencies))
     times = np.minimum(np.rint(centres / setting(point, "gain_step")).astype(int), point.sizes["time"] - 1)
     gains = some(first_along(point["gains"], "realization").isel(time=times).values)
     delays = some(point["path_delay_s"].values) * point["sample_rate_hz"].item() + point["filter_delay"].item()
@@ -159,10 +173,11 @@ def _equalise(point: xr.Dataset, spectra: NDArray[Any], centres: NDArray[Any]) -
 def constellation(results: xr.Dataset, *, count: int = 4000, ax: Axes | None = None) -> Axes:
     """Draw the constellation of the received symbols of the first realization. The unit is one LSB of int16.
 
-    OFDM is demodulated first. The symbols are equalised by zero forcing if the point is finished, the job set
-    `store_gains = true`, and the channel is flat or the waveform is OFDM. Only the subcarriers within 0.3 of the sample
-    rate from the centre are then shown. If the symbols cannot be equalised, or if you have selected one antenna, the
-    plot shows the first antenna without equalisation. The title says which it is.
+    The symbols start after `delay_samples`. OFDM is demodulated first, and its guard bands are left out. The symbols
+    are equalised by zero forcing if the point is finished, the job set `store_gains = true`, and the channel is flat or
+    the waveform is OFDM. Only the subcarriers within 0.3 of the sample rate from the centre are then shown. If the
+    symbols cannot be equalised, or if you have selected one antenna, the plot shows the first antenna without
+    equalisation. The title says which it is.
 
     Parameters
     ----------
@@ -183,21 +198,18 @@ def constellation(results: xr.Dataset, *, count: int = 4000, ax: Axes | None = N
     point = point_with(results, "samples", "store")
     require_axes(point, "sample", iq=2)
     fft_size, prefix = max(1, setting(point, "subcarriers")), setting(point, "cyclic_prefix")
-    can_equalise = "gains" in point and {"rx", "tx", "path", "time"} <= set(point.dims)
-    can_equalise = can_equalise and (fft_size > 1 or point.sizes["path"] == 1)
-    can_equalise = (
-        can_equalise
-        and bool(point["finished"])
-        and fft_size * point.sizes["rx"] * point.sizes["tx"] <= _MAX_RESPONSE_VALUES
-    )
+    period, delay = fft_size + prefix, int(setting(point, "delay_samples", 0))
+    can_equalise = _can_equalise(point, fft_size)
     streams = point.sizes["tx"] if can_equalise else 1
-    symbol_count = min(max(1, count // (fft_size * streams)), point.sizes["sample"] // (fft_size + prefix))
+    symbol_count = min(max(1, count // (fft_size * streams)), max(0, point.sizes["sample"] - delay) // period)
     require(symbol_count, "at least one whole OFDM symbol; raise length in the job")
     samples = first_along(point["samples"], "realization", *(() if can_equalise else ("rx",)))
-    received = _iq_to_complex(samples.isel(sample=slice(symbol_count * (fft_size + prefix))))
-    symbols = np.fft.fft(received.reshape(-1, symbol_count, fft_size + prefix)[..., prefix:], norm="ortho")
+    received = _iq_to_complex(samples.isel(sample=slice(delay, delay + symbol_count * period)))
+    symbols = np.fft.fft(received.reshape(-1, symbol_count, period)[..., prefix:], norm="ortho")
     if can_equalise:
-        symbols = _equalise(point, symbols, np.arange(symbol_count) * (fft_size + prefix) + prefix + fft_size // 2)
+        symbols = _equalise(point, symbols, delay + np.arange(symbol_count) * period + prefix + fft_size // 2)
+    else:
+        symbols = symbols[..., _is_used(point, fft_size)]
     title = (
         "Equalised by the stored gains"
         if can_equalise
