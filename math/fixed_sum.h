@@ -2,22 +2,12 @@
  * any order and still get the same bits. */
 #pragma once
 
-#include "core/portable.h"
+#include "math/atomic.h"
 
 /* A 128-bit sum, which holds values up to 2^88. Initialise it to {0}. */
 typedef struct {
     uint64_t low, high;
 } ss_fixed_sum;
-
-/* Adds atomically, and returns the value that was there before. */
-SS_INLINE uint64_t ss_atomic_add(uint64_t *to, uint64_t value)
-{
-#ifdef __CUDA_ARCH__
-    return atomicAdd((unsigned long long *)to, (unsigned long long)value);
-#else
-    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
-#endif
-}
 
 /* Converts an integer exactly. */
 SS_INLINE ss_fixed_sum ss_fixed_sum_of_count(uint64_t count)

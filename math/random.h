@@ -29,7 +29,9 @@ typedef enum {
     SS_RANDOM_WHITE_PHASE_NOISE = 8,
     SS_RANDOM_WIENER_ENDS = 9,
     SS_RANDOM_WIENER_INCREMENTS = 10,
-    SS_RANDOM_DEAD_DIPOLES = 11
+    SS_RANDOM_DEAD_DIPOLES = 11,
+    SS_RANDOM_PAYLOAD = 12,
+    SS_RANDOM_SLOT_AWGN = 13
 } ss_random_purpose;
 
 /* One draw is four random 32-bit words, v[0] to v[3]. */

@@ -48,3 +48,15 @@ double ss_noncentral_tail(int64_t shape, double signal, double threshold)
     }
     return fmax(0, 1 - below);
 }
+
+void ss_wilson_interval(double proportion, double trials, double *low, double *high)
+{
+    /* z is the 97.5% quantile of the normal distribution. */
+    const double z = 1.959963984540054, z2_per_trial = z * z / trials;
+    const double centre = (proportion + z2_per_trial / 2) / (1 + z2_per_trial);
+    const double half_width =
+        sqrt(z2_per_trial * proportion * (1 - proportion) + z2_per_trial * z2_per_trial / 4) /
+        (1 + z2_per_trial);
+    *low = proportion > 0 ? centre - half_width : 0;
+    *high = proportion < 1 ? centre + half_width : 1;
+}

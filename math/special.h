@@ -1,5 +1,5 @@
-/* Decibels, sinc, and the tails of the distributions that detection thresholds need. The tails are
- * computed on the host. */
+/* Decibels, sinc, the tails of the distributions that detection thresholds need, and a confidence
+ * interval. The last two are computed on the host. */
 #pragma once
 
 #include "core/portable.h"
@@ -24,3 +24,6 @@ double ss_gamma_threshold(int64_t shape, double probability);
  * that the powers of `shape` complex normals of unit variance add up to more than `threshold`, if
  * the powers of their means add up to `signal`. */
 double ss_noncentral_tail(int64_t shape, double signal, double threshold);
+
+/* Gives Wilson's 95% interval for a probability, from the proportion of trials that succeeded. */
+void ss_wilson_interval(double proportion, double trials, double *low, double *high);

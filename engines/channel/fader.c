@@ -95,8 +95,8 @@ static ss_status correlate(ss_channel_fader *fader, int side, size_t weights, ss
     return fader->engine->correlate(fader->device, &args, weights, err);
 }
 
-/* Draws and correlates the rays of a range of realizations, unless the fader already holds them. */
-static ss_status draw_rays(ss_channel_fader *fader, uint64_t first, int realizations, ss_error *err)
+ss_status ss_channel_fader_draw(ss_channel_fader *fader, uint64_t first, int realizations,
+                                ss_error *err)
 {
     if (first == fader->rays.first_realization && realizations == fader->realizations)
         return SS_OK;
@@ -131,7 +131,7 @@ ss_status ss_channel_fader_filter(ss_channel_fader *fader, const ss_channel_span
     const size_t rows = segments * filter->terms * span->antennas * fading->tx;
     /* A flat channel's only path gain is its only tap, so it needs no `make_taps`. */
     const bool gains_are_taps = fading->paths == 1 && filter->length == 1;
-    if (draw_rays(fader, span->first_realization, span->realizations, err) ||
+    if (ss_channel_fader_draw(fader, span->first_realization, span->realizations, err) ||
         ss_buffer_reserve(fader->device, &fader->phasors, rays * item, err) ||
         ss_buffer_reserve(fader->device, &fader->slopes, rays * sizeof(float), err) ||
         ss_buffer_reserve(fader->device, &fader->gains, rows * fading->paths * item, err) ||
@@ -157,7 +157,7 @@ ss_status ss_channel_fader_filter(ss_channel_fader *fader, const ss_channel_span
 ss_status ss_channel_fader_gains(ss_channel_fader *fader, const ss_channel_gain_range *range,
                                  const ss_complex **gains, ss_error *err)
 {
-    if (draw_rays(fader, range->first_realization, range->realizations, err) ||
+    if (ss_channel_fader_draw(fader, range->first_realization, range->realizations, err) ||
         ss_buffer_reserve(fader->device, &fader->gains, range->items * sizeof **gains, err))
         return err->status;
     *gains = fader->gains.data;

@@ -24,6 +24,11 @@ typedef struct {
 ss_status ss_channel_fader_prepare(ss_channel_fader *fader, const ss_channel_multipath *multipath,
                                    ss_error *err);
 
+/* Draws and correlates the rays of a range of realizations into `rays`, unless it holds them
+ * already. The calls below do this themselves. */
+ss_status ss_channel_fader_draw(ss_channel_fader *fader, uint64_t first, int realizations,
+                                ss_error *err);
+
 /* Computes the channel's filter over a span of receive antennas. */
 ss_status ss_channel_fader_filter(ss_channel_fader *fader, const ss_channel_span *span,
                                   ss_channel_filter *filter, ss_error *err);

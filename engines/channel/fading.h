@@ -105,6 +105,21 @@ SS_INLINE void ss_channel_correlate_item(const ss_channel_correlate_args *args, 
     args->to[item] = specular ? args->from[item] : sum;
 }
 
+/* Returns a path's gain at a sample. `link` is an index into [realization][rx][tx]. */
+SS_INLINE ss_complex ss_channel_path_gain(const ss_channel_rays *rays, uint32_t link, int path,
+                                          double sample)
+{
+    const ss_channel_fading *fading = &rays->fading;
+    const ss_complex *weights = rays->weights + (size_t)link * ss_channel_link_rays(fading);
+    const double *frequencies =
+        rays->frequencies +
+        (size_t)(link / (uint32_t)(fading->rx * fading->tx)) * ss_channel_link_rays(fading);
+    ss_complex sum = {0, 0};
+    for (int at = path; at < ss_channel_link_rays(fading); at += fading->paths)
+        sum = ss_cmul_add(weights[at], ss_phasor_cycles(frequencies[at] * sample), sum);
+    return sum;
+}
+
 /* The arguments of the `sample_gains` kernel, which evaluates the path gains at evenly spaced
  * samples. An item is one gain of [realization][rx][tx][path][time]. */
 typedef struct {
@@ -120,12 +135,5 @@ SS_INLINE void ss_channel_sample_gains_item(const ss_channel_sample_gains_args *
     const double sample = (double)((args->first_item + item) % args->times * args->spacing);
     uint32_t link = (uint32_t)((args->first_item + item) / args->times);
     const int path = ss_take_index(&link, fading->paths);
-    const ss_complex *weights = args->rays.weights + (size_t)link * ss_channel_link_rays(fading);
-    const double *frequencies =
-        args->rays.frequencies +
-        (size_t)(link / (uint32_t)(fading->rx * fading->tx)) * ss_channel_link_rays(fading);
-    ss_complex sum = {0, 0};
-    for (int at = path; at < ss_channel_link_rays(fading); at += fading->paths)
-        sum = ss_cmul_add(weights[at], ss_phasor_cycles(frequencies[at] * sample), sum);
-    args->gains[item] = sum;
+    args->gains[item] = ss_channel_path_gain(&args->rays, link, path, sample);
 }

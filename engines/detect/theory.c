@@ -54,15 +54,3 @@ double ss_detect_nearest_cell_pd(const ss_detect_scenario *scenario)
     return (between > 0 ? between * straddling_pd(scenario, 0.5) : 0) +
            (between < 1 ? (1 - between) * straddling_pd(scenario, max_bin - last) : 0);
 }
-
-void ss_detect_wilson_interval(double proportion, double trials, double *low, double *high)
-{
-    /* z is the 97.5% quantile of the normal distribution. */
-    const double z = 1.959963984540054, z2_per_trial = z * z / trials;
-    const double centre = (proportion + z2_per_trial / 2) / (1 + z2_per_trial);
-    const double half_width =
-        sqrt(z2_per_trial * proportion * (1 - proportion) + z2_per_trial * z2_per_trial / 4) /
-        (1 + z2_per_trial);
-    *low = proportion > 0 ? centre - half_width : 0;
-    *high = proportion < 1 ? centre + half_width : 1;
-}

@@ -6,6 +6,3 @@
 
 /* Returns the probability that the cell nearest to an unimpaired signal exceeds the threshold. */
 double ss_detect_nearest_cell_pd(const ss_detect_scenario *scenario);
-
-/* Gives Wilson's 95% interval for a probability, from the proportion of trials that succeeded. */
-void ss_detect_wilson_interval(double proportion, double trials, double *low, double *high);

@@ -3,6 +3,7 @@
 #include "workloads/detect/chain.h"
 
 #include "engines/detect/theory.h"
+#include "math/special.h"
 
 typedef struct {
     ss_detect_spec spec;
@@ -91,7 +92,7 @@ static ss_status finish(void *state, ss_device *device, const void *partials,
     const double pd = (double)all.hits / (double)trials;
     ss_summary_set_real(summaries, SS_DETECT_PD, 0, pd);
     double low, high;
-    ss_detect_wilson_interval(pd, (double)trials, &low, &high);
+    ss_wilson_interval(pd, (double)trials, &low, &high);
     ss_summary_set_real(summaries, SS_DETECT_PD_LOW, 0, low);
     ss_summary_set_real(summaries, SS_DETECT_PD_HIGH, 0, high);
     ss_summary_set_real(summaries, SS_DETECT_PD_THEORY, 0,

@@ -1,0 +1,19 @@
+/* The radio turns a chunk's codewords into slots, and gives what the antennas receive of them. */
+#pragma once
+
+#include "engines/link/air.h"
+
+/* Initialise a radio to {0}, and prepare its `air` for each scenario. */
+typedef struct {
+    ss_link_air air;
+    ss_buffer sent;     /* As [realization][layer][symbol][subcarrier]. */
+    ss_buffer received; /* As [realization][rx][symbol][subcarrier]. */
+    ss_link_response response;
+} ss_link_radio;
+
+/* Sends one transmission. With `wants_response` it also makes the channel's true response. */
+ss_status ss_link_radio_run(ss_link_radio *radio, const ss_link_step *step,
+                            const uint32_t *codewords, bool wants_response, ss_error *err);
+
+double ss_link_radio_bytes(const ss_link_scenario *scenario);
+void ss_link_radio_release(ss_link_radio *radio, const ss_link_engines *engines);
