@@ -26,6 +26,7 @@ BEAM = ["power_map", "jones_map"]
 FIGURES = {
     "array": [*BEAM, "tile_peaks"],
     "ber": ["error_rates", "summary"],
+    "multipath": ["error_rates", "summary"],
     "brownian": ["paths", "autocovariance", "mean_square_displacement"],
     "caf": ["satellites", "doppler_cut", "delay_cut", "caf"],
     "convergence": ["convergence", "estimate", "summary"],

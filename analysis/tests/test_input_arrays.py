@@ -118,7 +118,7 @@ def test_directions_come_in_any_form(device, xp):
 def test_an_array_is_followed_by_zeros_that_do_not_count_in_its_power(device, xp):
     sent = np.exp(1j * np.arange(3 * 2 * 9).reshape(3, 2, 9)).astype(np.complex64)
     link = Simulator("channel", device=device, noise_power=0, sample_type="float32", store_transmitted=True)
-    for length in (14, 3_000_000):  # The second has chunks that lie wholly after the array.
+    for length in (14, 3_000_000):  # On a CPU, the second has chunks that lie wholly after the array.
         some = sent if length == 14 else sent[:1]
         out = link(input=on_device(some, xp, device), length=length, delay_samples=2, amplitude=np.sqrt(200))
         assert_close(out["transmitted"][..., :9], 10 * some, absolute=1e-5)

@@ -22,9 +22,9 @@ SS_INLINE unsigned ss_channel_pam_bit_errors(float estimate, int levels, int sen
 }
 
 /* Equalises and decides the QAM symbols of draw `number` in a row of `sent`, and returns their
- * errors. */
-SS_INLINE ss_channel_error_sums ss_channel_decide_draw(const ss_channel_receive_args *args,
-                                                       uint32_t row, int number)
+ * errors. `guarded` says whether the waveform has a guard band to leave out. */
+SS_INLINE ss_channel_error_sums ss_channel_decide_used(const ss_channel_receive_args *args,
+                                                       uint32_t row, int number, bool guarded)
 {
     const ss_channel_qam_draw draw =
         ss_channel_qam_draw_of(args->waveform.seed, &args->sent, row, number);
@@ -39,7 +39,7 @@ SS_INLINE ss_channel_error_sums ss_channel_decide_draw(const ss_channel_receive_
     SS_UNROLL
     for (int i = 0; i < SS_CHANNEL_DRAW_SYMBOLS; i++) {
         const int at = draw.first + i * SS_CHANNEL_DRAW_STRIDE;
-        if (at < 0 || at >= count || ss_channel_is_guard(&args->waveform, at))
+        if (at < 0 || at >= count || (guarded && ss_channel_is_guard(&args->waveform, at)))
             continue;
         const uint32_t element = args->elements == 1 ? 0 : (uint32_t)at % (uint32_t)args->elements;
         ss_complex x = {0, 0};
@@ -54,4 +54,12 @@ SS_INLINE ss_channel_error_sums ss_channel_decide_draw(const ss_channel_receive_
             ss_channel_pam_bit_errors(x.im, levels, ss_channel_pam_level(&draw, levels, i, 1));
     }
     return sums;
+}
+
+/* Does the same for any waveform. The constants spare a full band the test of each symbol. */
+SS_INLINE ss_channel_error_sums ss_channel_decide_draw(const ss_channel_receive_args *args,
+                                                       uint32_t row, int number)
+{
+    return args->waveform.guard_subcarriers > 0 ? ss_channel_decide_used(args, row, number, true)
+                                                : ss_channel_decide_used(args, row, number, false);
 }

@@ -40,9 +40,8 @@ SS_INLINE int ss_channel_first_guard(const ss_channel_waveform *waveform)
 /* Says whether QAM symbol `at` of a row of whole OFDM symbols lies in the guard band. */
 SS_INLINE bool ss_channel_is_guard(const ss_channel_waveform *waveform, int at)
 {
-    return waveform->guard_subcarriers > 0 &&
-           (uint32_t)(at % waveform->fft_size - ss_channel_first_guard(waveform)) <
-               (uint32_t)waveform->guard_subcarriers;
+    return (uint32_t)(at % waveform->fft_size - ss_channel_first_guard(waveform)) <
+           (uint32_t)waveform->guard_subcarriers;
 }
 
 /* One Philox draw gives 16 QAM symbols, which lie 8 apart in their row. So 8 consecutive draws are

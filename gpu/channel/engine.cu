@@ -28,7 +28,8 @@ ss_status apply(ss_device *device, const ss_channel_apply_args *args, ss_error *
 }
 
 /* Each thread decides the QAM symbols of one draw. A warp stays within one row, and each row takes
- * `warps` warps. */
+ * `warps` warps. A full band has a kernel of its own, which needs fewer registers. */
+template <bool GUARDED>
 __global__ void decide_kernel(const __grid_constant__ ss_channel_receive_args args, int warps)
 {
     uint32_t row = blockIdx.x * (THREADS / SS_WARP_SIZE) + threadIdx.x / SS_WARP_SIZE;
@@ -37,7 +38,7 @@ __global__ void decide_kernel(const __grid_constant__ ss_channel_receive_args ar
     ss_channel_error_sums sums = {};
     if (static_cast<int>(row) < ss_channel_span_rows(&args.sent) &&
         draw < ss_channel_row_draws(&args.sent))
-        sums = ss_channel_decide_draw(&args, row, draw);
+        sums = ss_channel_decide_used(&args, row, draw, GUARDED);
     const unsigned bit_errors = ss_warp_sum(sums.bit_errors);
     if (lane == 0 && bit_errors)
         ss_atomic_add(&args.bit_errors[row / args.sent.antennas], bit_errors);
@@ -52,7 +53,9 @@ ss_status decide(ss_device *device, const ss_channel_receive_args *args, ss_erro
     const int64_t warps = ss_ceil_div(ss_channel_row_draws(&args->sent), SS_WARP_SIZE);
     const unsigned blocks =
         ss_ceil_div(warps * ss_channel_span_rows(&args->sent), THREADS / SS_WARP_SIZE);
-    decide_kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(*args, static_cast<int>(warps));
+    const auto kernel =
+        args->waveform.guard_subcarriers > 0 ? decide_kernel<true> : decide_kernel<false>;
+    kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(*args, static_cast<int>(warps));
     return ss_gpu_check_launch("count bit errors", err);
 }
 
