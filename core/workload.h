@@ -25,7 +25,7 @@ typedef struct {
      * counted from the first, whose `unit_errors` add up to this many. The length of the item axis
      * is then only its cap. Such a point is cut along the item axis alone, and omits all arrays
      * that are hyperslabs or have that axis. Its `unit_shape`, its `partial_bytes`, its memory and
-     * the bits of its whole units must not depend on the cap. */
+     * the bits of its whole units must depend neither on the cap nor on `min_errors`. */
     uint64_t min_errors;
 } ss_point_shape;
 

@@ -171,6 +171,10 @@ typedef struct {
  * name a file, but neither the file's path nor its contents. */
 ss_status ss_job_point_keys(const ss_job *job, ss_job_point_key *keys, ss_error *err);
 
+/* Does the same, but leaves out the parameters in the list `ignored`, which ends with NULL. */
+ss_status ss_job_point_keys_without(const ss_job *job, const char *const *ignored,
+                                    ss_job_point_key *keys, ss_error *err);
+
 /* Fills the workload's parameter struct for a point, and returns the point's seed. */
 uint64_t ss_job_point(const ss_job *job, size_t point, void *params);
 

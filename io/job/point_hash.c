@@ -119,13 +119,21 @@ static ss_job_point_key key_term(const ss_param *param, const ss_param_value *va
                         (param->is_argument ? 2 * param->type + value->single : 0));
 }
 
+/* Of the top-level parameters, only the point's seed is in its key. */
+static bool is_in_key(const ss_job_setting *setting, const char *const *ignored)
+{
+    while (*ignored && strcmp(*ignored, setting->param->name) != 0)
+        ignored++;
+    return setting->part != SS_JOB_TOP_LEVEL && !*ignored;
+}
+
 /* Returns the part of the key that all points share. */
-static ss_job_point_key fixed_terms(const ss_job *job)
+static ss_job_point_key fixed_terms(const ss_job *job, const char *const *ignored)
 {
     ss_job_point_key sum = hash_128(job->workload->name, strlen(job->workload->name), 0);
     for (const ss_job_setting *setting = job->settings;
          setting < job->settings + job->setting_count; setting++)
-        if (setting->part != SS_JOB_TOP_LEVEL && !ss_job_axis_of(job, setting))
+        if (is_in_key(setting, ignored) && !ss_job_axis_of(job, setting))
             sum = add(sum, key_term(setting->param, &setting->value));
     return sum;
 }
@@ -149,13 +157,19 @@ static ss_status add_axis_terms(const ss_job *job, const ss_job_axis *axis, ss_j
 
 ss_status ss_job_point_keys(const ss_job *job, ss_job_point_key *keys, ss_error *err)
 {
-    const ss_job_point_key fixed = fixed_terms(job);
+    return ss_job_point_keys_without(job, (const char *const[]){NULL}, keys, err);
+}
+
+ss_status ss_job_point_keys_without(const ss_job *job, const char *const *ignored,
+                                    ss_job_point_key *keys, ss_error *err)
+{
+    const ss_job_point_key fixed = fixed_terms(job, ignored);
     for (size_t point = 0; point < job->points; point++) {
         const uint64_t seed = ss_job_point_seed(job, point);
         keys[point] = add(fixed, hash_128(&seed, sizeof seed, 0));
     }
     for (const ss_job_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++)
-        if (axis->setting->part != SS_JOB_TOP_LEVEL && add_axis_terms(job, axis, keys, err))
+        if (is_in_key(axis->setting, ignored) && add_axis_terms(job, axis, keys, err))
             return err->status;
     return SS_OK;
 }

@@ -51,17 +51,34 @@ static ss_status add_old_inputs(ss_reuse_match *match, const ss_job *job, ss_job
     return SS_OK;
 }
 
-static ss_status read_old_keys(ss_reuse_match *match, ss_job_point_key *keys, ss_error *err)
+ss_status ss_reuse_match_old_keys(ss_reuse_match *match, const char *const *ignored,
+                                  ss_job_point_key *keys, ss_error *err)
 {
     ss_job job = {0};
     ss_status status = ss_provenance_read_job(match->old.result, &job, err);
     if (status == SS_OK && job.points != match->old.partition.points)
         status = ss_refuse(err, "its job does not have the points that the file has");
-    if (status == SS_OK &&
-        (ss_job_point_keys(&job, keys, err) || add_old_inputs(match, &job, keys, err)))
+    if (status == SS_OK && (ss_job_point_keys_without(&job, ignored, keys, err) ||
+                            add_old_inputs(match, &job, keys, err)))
         status = err->status;
     ss_job_free(&job);
     return status;
+}
+
+static void add_job_inputs(const ss_reuse_match *match, const ss_plan *plan, ss_job_point_key *keys)
+{
+    const bool middles = ss_result_has(match->old.result, SS_RESULT_LAYOUT_INPUT_CHECKSUM);
+    for (size_t point = 0; point < plan->job.points; point++)
+        keys[point].high ^= ss_inputs_point_checksum(&plan->inputs, point, middles);
+}
+
+ss_status ss_reuse_match_job_keys(const ss_reuse_match *match, const ss_plan *plan,
+                                  const char *const *ignored, ss_job_point_key *keys, ss_error *err)
+{
+    if (ss_job_point_keys_without(&plan->job, ignored, keys, err))
+        return err->status;
+    add_job_inputs(match, plan, keys);
+    return SS_OK;
 }
 
 static ss_status fill_table(ss_reuse_match *match, point_table *table, ss_error *err)
@@ -73,7 +90,7 @@ static ss_status fill_table(ss_reuse_match *match, point_table *table, ss_error 
     table->finished = ss_pool_alloc(&match->pool, points, sizeof *table->finished, err);
     table->slots = ss_pool_alloc(&match->pool, table->mask + 1, sizeof *table->slots, err);
     if (!table->keys || !table->finished || !table->slots ||
-        read_old_keys(match, table->keys, err) ||
+        ss_reuse_match_old_keys(match, (const char *const[]){NULL}, table->keys, err) ||
         ss_stored_result_read_by_point(&match->old, "progress/finished", SS_TYPE_FLAG,
                                        table->finished, err))
         return err->status;
@@ -108,15 +125,14 @@ static ss_status find_both_keys(ss_reuse_match *match, point_table *table, const
 static ss_status find_pairs(ss_reuse_match *match, const ss_plan *plan, ss_error *err)
 {
     const size_t points = plan->job.points;
-    const bool middles = ss_result_has(match->old.result, SS_RESULT_LAYOUT_INPUT_CHECKSUM);
     point_table table = {0};
     uint64_t matched_units = 0;
     ss_job_point_key *keys = ss_pool_alloc(&match->pool, points, sizeof *keys, err);
     match->pairs = ss_pool_alloc(&match->pool, points, sizeof *match->pairs, err);
     if (!keys || !match->pairs || find_both_keys(match, &table, &plan->job, keys, err))
         return err->status;
+    add_job_inputs(match, plan, keys);
     for (size_t point = 0; point < points; point++) {
-        keys[point].high ^= ss_inputs_point_checksum(&plan->inputs, point, middles);
         const uint32_t slot = *slot_of(&table, keys[point]);
         if (!slot)
             continue;

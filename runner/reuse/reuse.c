@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "runner/reuse/copy.h"
+#include "runner/reuse/prefixes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,13 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static ss_status copy_and_tell(const ss_reuse_match *match, const ss_checkpoint *checkpoint,
-                               ss_reuse_outcome *outcome, ss_error *err)
+static ss_status copy_and_tell(ss_reuse_match *match, const ss_output_job *job,
+                               const ss_checkpoint *checkpoint, ss_reuse_outcome *outcome,
+                               ss_error *err)
 {
     const char *old_path = match->old.checkpoint.file.path;
     const size_t points = checkpoint->partition->points;
     ss_file_drop_cache(&checkpoint->file);
-    if (ss_reuse_copy(match, checkpoint, outcome, err))
+    uint64_t units;
+    if (ss_reuse_copy(match, checkpoint, outcome, err) ||
+        ss_reuse_prefixes(match, job->plan, job->provenance, checkpoint, &units, err))
         return err->status;
     if (outcome->damaged > 0)
         fprintf(stderr,
@@ -24,6 +28,8 @@ static ss_status copy_and_tell(const ss_reuse_match *match, const ss_checkpoint 
                 outcome->damaged, old_path);
     fprintf(stderr, "reused %zu of %zu point%s from %s\n", outcome->reused, points,
             ss_plural(points), old_path);
+    if (units > 0)
+        fprintf(stderr, "reused %" PRIu64 " unit%s of its other points\n", units, ss_plural(units));
     return SS_OK;
 }
 
@@ -75,7 +81,7 @@ static ss_status grow_in_place(ss_output *output, ss_reuse_match *match, const s
             return err->status;
     }
     inherit_access(&checkpoint->file, &old);
-    if (copy_and_tell(match, checkpoint, outcome, err) ||
+    if (copy_and_tell(match, job, checkpoint, outcome, err) ||
         (match->units_left > 0 && keep_old_result(output, &old, match->units_left, err)))
         return err->status;
     if (rename(path, output->path) != 0)
@@ -97,7 +103,7 @@ ss_status ss_reuse_open(ss_output *output, const char *old_path, const ss_output
         failed = grow_in_place(output, &match, job, checkpoint, &outcome, err);
     else if (!failed)
         failed = ss_output_open(output, job, overwrite, checkpoint, err) ||
-                 copy_and_tell(&match, checkpoint, &outcome, err);
+                 copy_and_tell(&match, job, checkpoint, &outcome, err);
     ss_reuse_match_close(&match);
     *copied = outcome.copied;
     return failed ? err->status : SS_OK;

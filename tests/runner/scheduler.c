@@ -294,7 +294,7 @@ static int drop_at_random(int ranks, uint64_t seed)
         }
         finishes_dropped += finishes;
         ss_scheduler_drop_rank(&cluster.scheduler, rank);
-        *assignment = (ss_assignment){SS_ASSIGNMENT_EXIT, {0}};
+        *assignment = (ss_assignment){.kind = SS_ASSIGNMENT_EXIT};
     }
     return finishes_dropped;
 }
