@@ -28,13 +28,24 @@ static ss_status count_done(const ss_result *result, const char *name, uint64_t 
     return status;
 }
 
-/* Counts the units of a job that stops on errors, without reading those that it has not used. */
-static ss_status count_used(const char *path, uint64_t *used, ss_error *err)
+/* Counts the units of a job that stops on errors, without reading those that it has not used. A
+ * compressed copy cannot be read as a checkpoint, so there only the finished points count. */
+static ss_status count_used(const ss_result *result, const char *path, uint64_t *used,
+                            ss_error *err)
 {
     ss_stored_result stored = {0};
-    const ss_status status = ss_stored_result_open(&stored, path, err);
-    *used = stored.status.done;
+    ss_error ignored;
+    const bool is_checkpoint = ss_stored_result_open(&stored, path, &ignored) == SS_OK;
+    *used = is_checkpoint ? stored.status.done : 0;
     ss_stored_result_close(&stored);
+    if (is_checkpoint)
+        return SS_OK;
+    ss_result_column column = {0};
+    const ss_status status =
+        ss_result_read(result, "progress/used_units", 0, UINT64_MAX, &column, err);
+    for (uint64_t point = 0; status == SS_OK && point < column.length; point++)
+        *used += ((const uint64_t *)column.items.data)[point];
+    ss_bytes_free(&column.items);
     return status;
 }
 
@@ -45,7 +56,7 @@ static ss_status print_progress(const ss_table *table, const char *path, ss_erro
     const bool stops_on_errors = ss_result_has(table->result, "progress/used_units");
     if (!device ||
         (stops_on_errors
-             ? count_used(path, &units_done, err)
+             ? count_used(table->result, path, &units_done, err)
              : count_done(table->result, "progress/checksum", &units_done, &units, err)) ||
         count_done(table->result, "progress/finished", &points_done, &points, err))
         return err->status;

@@ -49,6 +49,18 @@ ss_progress ss_progress_start(uint64_t total, uint64_t done, bool quiet)
     return progress;
 }
 
+static void describe_outlook(const ss_progress *progress, double rate, char news[NEWS_BYTES])
+{
+    if (progress->min_errors)
+        snprintf(news, NEWS_BYTES, "%.3g/s  point %" PRIu64 ": %" PRIu64 "/%" PRIu64 " errors",
+                 rate, progress->point, progress->errors, progress->min_errors);
+    else if (progress->points)
+        snprintf(news, NEWS_BYTES, "%.3g/s", rate);
+    else
+        snprintf(news, NEWS_BYTES, "%.3g/s  %s left", rate,
+                 ss_format_duration((double)(progress->total - progress->done) / rate).text);
+}
+
 void ss_progress_add(ss_progress *progress, uint64_t units)
 {
     enum { BAR = 20 };
@@ -65,8 +77,7 @@ void ss_progress_add(ss_progress *progress, uint64_t units)
         snprintf(bar, sizeof bar, "%s[%-*.*s] ", clear_line, BAR, (int)(share_done(progress) * BAR),
                  "####################");
     char news[NEWS_BYTES];
-    snprintf(news, sizeof news, progress->points ? "%.3g/s" : "%.3g/s  %s left", rate,
-             ss_format_duration((double)(progress->total - progress->done) / rate).text);
+    describe_outlook(progress, rate, news);
     print_line(progress, bar, news);
 }
 

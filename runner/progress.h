@@ -11,9 +11,10 @@ typedef struct {
     double heard_s; /* When a unit was last counted, or a sign of life printed, since the start. */
     double next_s;  /* When to print next, in seconds since the start. */
 
-    /* A job that stops on errors does not know how many units it needs, so it shows its points, and
-     * no time left. In any other job these are 0. */
+    /* A job that stops on errors does not know how many units it needs, so in place of the time
+     * left it shows its points, and the errors of one of them. In any other job these are 0. */
     uint64_t points, points_done;
+    uint64_t point, errors, min_errors;
     uint64_t discarded; /* The units that were computed in this round, but not used. */
 } ss_progress;
 

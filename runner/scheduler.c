@@ -141,6 +141,9 @@ static ss_assignment report_to_point_queue(ss_scheduler *scheduler, const ss_ass
     scheduler->computed += units + report->points;
     scheduler->points_left = queue->points_left;
     progress->points_done = progress->points - queue->points_left;
+    progress->point = queue->latest_point;
+    progress->errors = queue->latest_errors;
+    progress->min_errors = scheduler->checkpoint->partition->min_errors[queue->latest_point];
     progress->discarded = queue->reported_units - (queue->used_units - progress->done_before);
     ss_progress_add(progress, units);
     return next;

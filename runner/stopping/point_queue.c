@@ -128,6 +128,8 @@ static ss_status take_units(ss_point_queue *queue, ss_open_point *open, const ss
     if (ss_open_point_take(open, records, units, err))
         return err->status;
     queue->used_units += open->prefix.units - before;
+    queue->latest_point = open->point;
+    queue->latest_errors = open->prefix.errors;
     if (ss_open_point_has_ended(open))
         *next = ss_open_point_assign(open, 1, 0);
     return SS_OK;

@@ -18,6 +18,9 @@ typedef struct {
     uint64_t points_left;    /* The points that have yet to be finished. */
     uint64_t used_units;     /* The units in the prefixes of all points. */
     uint64_t reported_units; /* The units that ranks have reported in this round, used or not. */
+    /* The point whose units were taken last, and the errors in its prefix. */
+    size_t latest_point;
+    uint64_t latest_errors;
 } ss_point_queue;
 
 /* Queues the points that are not finished. It reads the checkpoint only if `resumes` is set. Call

@@ -51,7 +51,10 @@ def test_a_point_is_the_shortest_plain_job_that_has_the_errors(sigsweep):
     assert not result["progress/partials"].reshape(4, cap, -1)[~in_use].any()
     assert (result["errors"].reshape(4, cap).sum(axis=1) == result["bit_errors"]).all()
 
-    sizes = {"snr_db": [-5, 8, 20, 10, 10], "realizations": [*np.minimum(4 * used, 1001).tolist(), 4 * int(used[3]) - 4]}
+    sizes = {
+        "snr_db": [-5, 8, 20, 10, 10],
+        "realizations": [*np.minimum(4 * used, 1001).tolist(), 4 * int(used[3]) - 4],
+    }
     plain = sigsweep.run({"channel": CHANNEL | {"min_errors": 0}, "sweep": sizes, "sweep_mode": "zip"})
     assert plain["bit_errors"][4] < 60 <= plain["bit_errors"][3]
     for name in ("bit_errors", "bits", "ber", "ber_stderr", "evm", "output_power"):
@@ -126,7 +129,10 @@ def test_reuse_gives_the_bits_of_a_fresh_run(sigsweep, job, points, reuses_units
     assert (done.returncode, sigsweep.call("verify", "job.h5").returncode) == (0, 0), done.stderr
     assert_identical(load(sigsweep.output), wanted)
     assert f"reused {points} of" in done.stderr
-    assert ("of its other points" in done.stderr, (sigsweep.folder / "job.h5.old").exists()) == (reuses_units, keeps_old)
+    assert ("of its other points" in done.stderr, (sigsweep.folder / "job.h5.old").exists()) == (
+        reuses_units,
+        keeps_old,
+    )
 
 
 def test_points_without_the_rule_are_reused_between_jobs_with_and_without_it(sigsweep):
@@ -155,6 +161,14 @@ def test_a_generous_cap_costs_neither_memory_nor_disk(sigsweep):
     assert sigsweep.attempt(generous).returncode == sigsweep.call("verify", "job.h5").returncode == 0
     assert 512 * sigsweep.output.stat().st_blocks < 10**7 < 10**9 < sigsweep.output.stat().st_size
     assert sigsweep.peak_bytes(generous) < sigsweep.peak_bytes(modest) + 2**22
+
+
+def test_a_compressed_copy_can_be_shown(sigsweep):
+    used = fresh(sigsweep, curve())["used_units"].sum()
+    with h5py.File(sigsweep.output, "r+") as file:
+        file["progress"].create_dataset("packed", data=file["progress"].pop("partials")[()], compression="gzip")
+        file["progress"].move("packed", "partials")
+    assert f"4 of 4 points, {used} units used" in sigsweep.call("show", "job.h5").stdout
 
 
 def test_too_many_units_are_refused(sigsweep):

@@ -23,7 +23,15 @@ Arrays = dict[str, NDArray[Any]]
 PART_NAMES = ("seed", "offset")  # These parameters say which random numbers a part draws.
 
 # These parameters say how a job is organised, and not what it estimates.
-_ORGANISATION = ("batch", "min_errors", "point_seeds", "independent_points", "sweep_mode", "sweep_points", "reduce.arrays")
+_ORGANISATION = (
+    "batch",
+    "min_errors",
+    "point_seeds",
+    "independent_points",
+    "sweep_mode",
+    "sweep_points",
+    "reduce.arrays",
+)
 
 
 def _flat(results: xr.Dataset, name: str) -> NDArray[Any]:

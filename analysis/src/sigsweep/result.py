@@ -254,7 +254,9 @@ class Result(BaseResult):
         """Count the units of a job that stops on errors, without reading the many that it has not used."""
         caps, checksums = np.diff(self._first_unit), progress["checksum"]
         self.used_units = np.where(self.finished, progress["used_units"][:].astype(np.intp), 0)
-        begun = (_leading_units(checksums, *self._first_unit[point : point + 2]) for point in np.flatnonzero(~self.finished))
+        begun = (
+            _leading_units(checksums, *self._first_unit[point : point + 2]) for point in np.flatnonzero(~self.finished)
+        )
         self.units_done = int(self.used_units.sum()) + sum(begun)
         self.units_in_all = int(np.where(self.finished, self.used_units, caps).sum())
 
