@@ -53,7 +53,7 @@ static ss_open_point *point_of(const ss_point_queue *queue, const ss_assignment 
 /* Returns how many ranks each unfinished point can expect. */
 static uint64_t ranks_per_point(const ss_point_queue *queue)
 {
-    return ss_ceil_div(queue->rank_count, (int64_t)ss_max(1, queue->points_left));
+    return ss_ceil_div(queue->rank_count, ss_max(1, queue->points_left));
 }
 
 /* This and the next function prefer the rank's own point, because it has that point set up. */
