@@ -53,7 +53,7 @@ static ss_open_point *point_of(const ss_point_queue *queue, const ss_assignment 
 /* Returns how many ranks each unfinished point can expect. */
 static uint64_t ranks_per_point(const ss_point_queue *queue)
 {
-    return ss_ceil_div(queue->rank_count, (int64_t)ss_max(1, queue->points_left));
+    return ss_ceil_div(queue->rank_count, ss_max(1, queue->points_left));
 }
 
 /* This and the next function prefer the rank's own point, because it has that point set up. */
@@ -128,6 +128,8 @@ static ss_status take_units(ss_point_queue *queue, ss_open_point *open, const ss
     if (ss_open_point_take(open, records, units, err))
         return err->status;
     queue->used_units += open->prefix.units - before;
+    queue->latest_point = open->point;
+    queue->latest_errors = open->prefix.errors;
     if (ss_open_point_has_ended(open))
         *next = ss_open_point_assign(open, 1, 0);
     return SS_OK;
