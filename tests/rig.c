@@ -5,11 +5,13 @@
 #include "cpu/channel/engine.h"
 #include "cpu/common/device.h"
 #include "cpu/fgn/engine.h"
+#include "cpu/ldpc/engine.h"
 #include "cpu/sobol/engine.h"
 #include "gpu/acquire/engine.h"
 #include "gpu/channel/engine.h"
 #include "gpu/common/device.h"
 #include "gpu/fgn/engine.h"
+#include "gpu/ldpc/engine.h"
 #include "gpu/sobol/engine.h"
 
 #include <stdio.h>
@@ -35,9 +37,11 @@ test_rig test_rig_open(const char *name, int threads)
         printf("%s: %s\n", err.status == SS_REFUSED ? "skipped" : "failed", err.message);
         exit(err.status == SS_REFUSED ? TEST_SKIPPED : EXIT_FAILURE);
     }
-    return (test_rig){device, SS_ENGINE_FOR(device, ss_cpu_acquire, ss_gpu_acquire),
+    return (test_rig){device,
+                      SS_ENGINE_FOR(device, ss_cpu_acquire, ss_gpu_acquire),
                       SS_ENGINE_FOR(device, ss_cpu_channel, ss_gpu_channel),
                       SS_ENGINE_FOR(device, ss_cpu_fgn, ss_gpu_fgn),
+                      SS_ENGINE_FOR(device, ss_cpu_ldpc, ss_gpu_ldpc),
                       SS_ENGINE_FOR(device, ss_cpu_sobol, ss_gpu_sobol)};
 }
 

@@ -5,6 +5,7 @@
 #include "engines/acquire/engine.h"
 #include "engines/channel/engine.h"
 #include "engines/fgn/engine.h"
+#include "engines/ldpc/engine.h"
 #include "engines/sobol/engine.h"
 
 SS_BEGIN_C
@@ -14,6 +15,7 @@ typedef struct {
     const ss_acquire_engine *acquire;
     const ss_channel_engine *channel;
     const ss_fgn_engine *fgn;
+    const ss_ldpc_engine *ldpc;
     const ss_sobol_engine *sobol;
 } test_rig;
 
