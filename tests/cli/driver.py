@@ -200,6 +200,7 @@ class Driver:
     channel = partialmethod(point, "channel")
     detect = partialmethod(point, "detect")
     fgn = partialmethod(point, "fgn")
+    link = partialmethod(point, "link")
     sobol = partialmethod(point, "sobol")
 
     def is_sanitized(self):
