@@ -16,6 +16,7 @@ fi
 stops=("sky: acquire finds the five satellites in a simulated signal, which are PRNs 3, 8, 14, 22 and 31"
     "pointing: beam points an MWA tile further and further to the east"
     "ber: channel counts the bit errors of 16-QAM in Rayleigh fading"
+    "bler: link measures the block error rates of three coded 5G NR links"
     "rough: fgn draws paths of fractional Gaussian noise, and estimates their Hurst exponent"
     "convergence: sobol estimates an integral with more and more points"
     "detection: detect measures a GPS receiver's probability of detection in Monte Carlo trials")

@@ -92,6 +92,9 @@ def examples(request, tmp_path_factory):
         "replay": ["--set", f"input={recording}", "--set", "length=9000"],
         "detection": ["--set", "doppler_max_hz=0", "--set", "sample_rate=1.023e6"],
         "oscillators": SMALL_STUDY,
+        "bler": ["--set", "realizations=50"],
+        "aff3ct": ["--set", "realizations=200"],
+        "uplink": ["--set", "realizations=2"],
         "fee": ["--set", "coefficients=" + save_coefficients(folder / "modes", {150_000_000: random_modes(5, 0.5)})],
     }
 

@@ -47,6 +47,23 @@ def the_best_clock_gains_most_from_long_sums(out):
     return crystal[-1] < 0.5 < oven[-1] and oven[-1] > oven[0]
 
 
+def falls_within_1_5_db(out):
+    """A step of the sweep is 0.5 dB, and each MCS has more errors than the one before."""
+    curves = out["bler"].reshape(3, -1)
+    starts = (curves > 0.75).sum(axis=1) - 1
+    return (np.diff(starts) > 0).all() and (curves[range(3), starts + 3] < 0.02).all()
+
+
+def follows_aff3ct(out):
+    """These are the rates of AFF3CT's first three points, each from about 100 errors."""
+    return np.allclose(out["bler"][:3], [104 / 271, 102 / 548, 101 / 1817], rtol=0.4, atol=0)
+
+
+def meets_the_uplink_requirements(out):
+    throughput = out["throughput"].reshape(3, 8)
+    return out["snr_db"][5::8].tolist() == [-2.3, 10.1, 12.3] and (throughput[:, 5] >= 0.7).all()
+
+
 # For each example, a function of its result that says whether the example's comment is true.
 PROMISES = {
     "detection.cfg": lambda out: (out["pd"][::9] < 0.1).all() and (out["pd"][8::9] > 0.95).all(),
@@ -61,6 +78,9 @@ PROMISES = {
     "fee.cfg": lambda out: out["table_frequency_hz"].tolist() == [[149_760_000] * 2],
     "ber.cfg": follows_diversity_theory,
     "multipath.cfg": follows_rayleigh_theory,
+    "bler.cfg": falls_within_1_5_db,
+    "aff3ct.cfg": follows_aff3ct,
+    "uplink.cfg": meets_the_uplink_requirements,
     "mimo.cfg": lambda out: (
         out["samples"].shape == (1, 20, 4, 15680, 2) and out["gains"].shape == (1, 20, 4, 2, 24, 14)
     ),
@@ -71,10 +91,15 @@ PROMISES = {
     "convergence.cfg": converges,
 }
 
+# The examples of link are run with only this many transport blocks at each point.
+BLOCKS = {"bler.cfg": 200, "aff3ct.cfg": 1000, "uplink.cfg": 10}
+
 
 @pytest.mark.parametrize("example", sorted((ROOT / "config").glob("*.cfg")), ids=lambda path: path.name)
 def test_each_example_keeps_its_promise(sigsweep, example):
     flags = [*SMALL_STUDY[2:], "--set", "trials=8", "--set", "cn0_dbhz=29"] if example.name == "oscillators.cfg" else []
+    if example.name in BLOCKS:
+        flags = ["--set", f"realizations={BLOCKS[example.name]}"]
     if example.name == "scan.cfg":
         x = satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100)
         flags = ["--set", "recording=" + save_sigmf(sigsweep.folder, x, rate_hz=2e6)]
@@ -87,7 +112,7 @@ def test_each_example_keeps_its_promise(sigsweep, example):
         save_coefficients(sigsweep.folder / "c.h5", {149_760_000: random_modes(5, 0.5)})
         flags = ["--set", "coefficients=c.h5"]
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
-    if "channel = {" in example.read_text():
+    if re.search(r"(?m)^(channel|link) = \{", example.read_text()):
         assert "warning" not in sigsweep.done.stderr
 
 
