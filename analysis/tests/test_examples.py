@@ -59,6 +59,13 @@ def test_the_receiver_learns(numbers_of, device):
     assert 0.001 < error_rates[-1] < 0.05
 
 
+def test_the_nr_receiver_learns_to_match_the_built_in_one(numbers_of, device):
+    pytest.importorskip("torch")
+    _, learned, built_in = numbers_of("train_nr_receiver.py", device)
+    assert learned[0] > 0.3
+    assert 0.01 < learned[-1] < 1.2 * built_in[-1] < 0.2
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
 

@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import plot, reduced
-from .job import sweep_dims, swept, varying
+from .job import settings, sweep_dims, swept, varying
 from .plot.common import MAX_CURVES, add_note, plain
+from .plot.link import has_retransmissions
 from .points import describe, one_point
 from .pooling import pool_for_plot
 from .result import ResultError
@@ -195,6 +196,16 @@ RECIPES = {
             whole_sweep=True,
         ),
     ],
+    "link": [
+        _panels(plot.bler_curves, "snr_db", "The block error rate (BLER) with its 95% confidence interval."),
+        _panels(
+            plot.throughput_curves,
+            "snr_db",
+            "The right transport blocks divided by the transmissions, with a 95% confidence interval.",
+        ),
+        _single(plot.equalised_symbols, "The constellation of the first received data symbols."),
+        _single(plot.slot_response, "The channel's true response over the first slot."),
+    ],
     "sobol": [
         _single(plot.projection, "The first points in their first dimensions."),
         _single(
@@ -206,7 +217,24 @@ RECIPES = {
 
 
 # The summaries that the report prefers to plot over a sweep.
-HEADLINES = ("satellites", "top_power", "evm", "output_power", "pd", "hurst_estimate", "overall_mean")
+HEADLINES = ("satellites", "top_power", "evm", "output_power", "pd", "bler", "hurst_estimate", "overall_mean")
+
+
+def _workload_recipes(results: xr.Dataset) -> list[Recipe]:
+    """Return the recipes of the result's workload. For `link`, the one that tells most about this job comes first."""
+    listed = RECIPES.get(results.attrs["workload"], [])
+    if results.attrs["workload"] != "link":
+        return listed
+    bler, throughput, *slots = listed
+    rates = [throughput, bler] if has_retransmissions(results) else [bler, throughput]
+    return rates + slots if varying(results) else slots + rates
+
+
+def _curves_show(results: xr.Dataset, name: str) -> bool:
+    """Return whether the workload's own curves already show the summary `name`, with its confidence intervals."""
+    if name == "pd":
+        return not {"point", "seed"} & set(pool_for_plot(results, None)[0].dims)
+    return name == "bler" and settings(results.attrs)["sweep_mode"] != "sobol"
 
 
 def recipes(results: xr.Dataset) -> list[Recipe]:
@@ -217,10 +245,10 @@ def recipes(results: xr.Dataset) -> list[Recipe]:
     means, results = [_mean_recipe(name) for name in reduced.names(results)], reduced.workload_part(results)
     names = [name for name in (*HEADLINES, *map(str, results.data_vars)) if name in results.data_vars]
     summaries = [name for name in names if sweep_dims(results) and results[name].ndim == len(sweep_dims(results))]
-    if summaries[:1] == ["pd"] and not {"point", "seed"} & set(pool_for_plot(results, None)[0].dims):
-        summaries = []  # The detection curves already show pd, with its confidence intervals.
-    headline = [_summary_recipe(results, name, pooled=True) for name in summaries[:1]]
-    return means + RECIPES.get(results.attrs["workload"], []) + headline
+    headline = [
+        _summary_recipe(results, name, pooled=True) for name in summaries[:1] if not _curves_show(results, name)
+    ]
+    return means + _workload_recipes(results) + headline
 
 
 def drawings(results: xr.Dataset) -> Iterator[Drawing]:

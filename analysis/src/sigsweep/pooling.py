@@ -161,6 +161,20 @@ def _pool_fgn(parts: _Parts) -> Arrays:
     return {"hurst_estimate": np.log2(np.where(ratio > 0, ratio, np.nan)) / 2}
 
 
+def _pool_link(parts: _Parts) -> Arrays:
+    """Add the counts, and compute Wilson's interval from all the blocks. Some means are over the transmissions."""
+    counts = ("blocks", "block_errors", "undetected_errors", "transmissions")
+    pooled = {name: parts.total(parts[name]) for name in counts if parts.has(name)}
+    if parts.has("bler"):
+        blocks = parts.total(parts.draws)
+        pooled["bler"] = parts.total(np.rint(parts["bler"] * parts.draws)) / blocks
+        pooled["bler_low"], pooled["bler_high"] = theory.wilson_interval(pooled["bler"], blocks)
+    for name in ("throughput", "throughput_bps", "mean_iterations"):
+        if parts.has(name, "transmissions"):
+            pooled[name] = parts.total(parts[name] * parts["transmissions"]) / pooled["transmissions"]
+    return pooled
+
+
 def _pool_sobol(parts: _Parts) -> Arrays:
     """Pool the variances about the pooled means."""
     return {
@@ -188,6 +202,12 @@ _RULES = {
     ),
     "detect": _Rule("trials", _pool_detect, constants=("pd_theory", "threshold", "sample_rate_hz")),
     "fgn": _Rule("paths", _pool_fgn, ("autocovariance", "variance")),
+    "link": _Rule(
+        "realizations",
+        _pool_link,
+        ("first_bler", "ber"),
+        ("transport_block_bits", "transmitted_bits", "bits_per_symbol", "base_graph", "lifting", "code_blocks"),
+    ),
     "sobol": _Rule(
         "count", _pool_sobol, ("sample_mean", "overall_mean"), seed_needs={"scramble": "owen"}, replicates="replicates"
     ),
@@ -323,7 +343,7 @@ def pool(results: xr.Dataset) -> xr.Dataset:
     Parameters
     ----------
     results
-        A result of `channel`, `detect`, `fgn` or `sobol` from `open` or `open_many`, or a selection of one.
+        A result of `channel`, `detect`, `fgn`, `link` or `sobol` from `open` or `open_many`, or a selection of one.
 
     Returns
     -------

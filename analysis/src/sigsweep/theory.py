@@ -83,3 +83,26 @@ def wilson_interval(share: Reals, trials: ArrayLike) -> tuple[Reals, Reals]:
     return np.minimum((centre - half_width) / (1 + z2_over_n), share), np.maximum(
         (centre + half_width) / (1 + z2_over_n), share
     )
+
+
+def throughput_interval(
+    blocks: Reals, errors: Reals, first_errors: Reals, transmissions: Reals, most: ArrayLike
+) -> tuple[Reals, Reals]:
+    """Return the ends of a 95% confidence interval of the throughput t = (`blocks` - `errors`) / `transmissions`.
+
+    Of `blocks` independent transport blocks, `first_errors` were wrong after one transmission, and `errors` after all
+    `most`. If a block takes T transmissions, and R is 1 if it ends right and otherwise 0, then t has the variance
+
+        sum over the blocks of (R - t T)^2 / transmissions^2.
+
+    The counts fix that sum for `most` up to 3. Beyond that, this takes the greatest sum that they allow. The interval
+    is Wilson's for the number of trials that gives the same variance, which is `blocks` without HARQ.
+    """
+    k, t, rescued = np.asarray(most, float), (blocks - errors) / transmissions, first_errors - errors
+    # These are the sums of T and T^2 over the blocks that a retransmission made right, for which 2 <= T <= k.
+    sent = np.clip(transmissions - (blocks - first_errors) - k * errors, 2 * rescued, k * rescued)
+    squares = (k + 2) * sent - 2 * k * rescued
+    spread = (blocks - first_errors) * (1 - t) ** 2 + errors * (t * k) ** 2 + rescued - 2 * t * sent + t**2 * squares
+    all_alike = spread < 0.01
+    trials = t * (1 - t) * np.square(transmissions, dtype=float) / np.where(all_alike, 1, spread)
+    return wilson_interval(t, np.where(all_alike, blocks, trials))

@@ -4,4 +4,10 @@
 LABELLED_AXES = {"beam": {"frequency": ("frequencies_hz", "Hz")}}
 
 # The axes that get the coordinate `<axis>_number`, so that a plot can still name a position after a selection.
-NUMBERED_AXES = {"beam": ["tile"], "channel": ["rx"], "fgn": ["lag"], "sobol": ["dimension"]}
+NUMBERED_AXES = {
+    "beam": ["tile"],
+    "channel": ["rx"],
+    "fgn": ["lag"],
+    "link": ["rx", "layer", "symbol", "subcarrier"],
+    "sobol": ["dimension"],
+}

@@ -16,6 +16,7 @@ from .channel import constellation, delay_profile, error_rates, spectrum
 from .common import NothingToPlotError
 from .detect import detection_curves, misses_by_elevation, sensitivity
 from .fgn import autocovariance, mean_square_displacement, paths
+from .link import bler_curves, equalised_symbols, slot_response, throughput_curves
 from .reduce import mean
 from .sobol import convergence, estimate, projection
 from .sweep import summary
@@ -24,6 +25,7 @@ __all__ = [
     "NothingToPlotError",
     "autocovariance",
     "beam_cut",
+    "bler_curves",
     "caf",
     "constellation",
     "convergence",
@@ -32,6 +34,7 @@ __all__ = [
     "detection_curves",
     "doppler_cut",
     "doppler_track",
+    "equalised_symbols",
     "error_rates",
     "estimate",
     "jones_map",
@@ -44,7 +47,9 @@ __all__ = [
     "satellites",
     "sensitivity",
     "sky",
+    "slot_response",
     "spectrum",
     "summary",
+    "throughput_curves",
     "tile_peaks",
 ]

@@ -22,6 +22,7 @@ from ..points import check_not_empty, describe, distinct, one_point
 from ..result import ResultError
 
 MAX_CURVES = 10  # Matplotlib's default colour cycle has ten colours.
+GREY = "0.3"  # This is the colour of what belongs to no single curve.
 
 Arguments = ParamSpec("Arguments")
 
@@ -175,6 +176,12 @@ def parameter_axis(ax: Axes, which: str, parameter: xr.DataArray) -> Callable[[A
 def dots_if_alone(count: int) -> str:
     """Return the marker for a line of `count` values: a dot for a single value, which would otherwise be invisible."""
     return "o" if count == 1 else ""
+
+
+def draw_with_interval(ax: Axes, x: Any, values: list[NDArray[Any]], **style: Any) -> None:
+    """Draw estimates with error bars. `values` holds the estimates, the lower ends and the upper ends."""
+    estimate, low, high = values
+    ax.errorbar(x, estimate, abs(np.array([estimate - low, high - estimate])), markersize=4, capsize=2, **style)
 
 
 def decibels(power: ArrayLike) -> NDArray[np.float64]:

@@ -13,11 +13,13 @@ from ..pooling import pool_for_plot
 from ..result import ResultError
 from ..sensitivity import crossings
 from .common import (
+    GREY,
     abscissa,
     add_note,
     axes,
     check_counts,
     curves,
+    draw_with_interval,
     is_quantity,
     label_of,
     legend,
@@ -31,13 +33,6 @@ from .common import (
 )
 
 CN0 = "C/N\N{SUBSCRIPT ZERO}"
-GREY = "0.3"
-
-
-def _draw_with_interval(ax: Axes, x: Any, values: list[NDArray[Any]], **style: Any) -> None:
-    """Draw estimates with error bars. `values` holds the estimates, the lower ends and the upper ends."""
-    estimate, low, high = values
-    ax.errorbar(x, estimate, abs(np.array([estimate - low, high - estimate])), markersize=4, capsize=2, **style)
 
 
 def _draw_theory_curves(ax: Axes, lines: list[NDArray[Any]], joined: bool) -> None:
@@ -88,7 +83,7 @@ def detection_curves(results: xr.Dataset, x: str | None = None, *, ax: Axes | No
     for i, (label, curve) in enumerate(groups):
         positions = to_positions(curve.coords.get(x, parameter).values)
         *pd, pd_theory = (np.atleast_1d(curve[name].values) for name in ("pd", "pd_low", "pd_high", "pd_theory"))
-        _draw_with_interval(
+        draw_with_interval(
             ax, positions, pd, fmt="o-" if joined else "o", linewidth=1, color=f"C{i}", label=label or "measured"
         )
         theory_curves.append(np.array([positions, pd_theory]))
@@ -111,7 +106,7 @@ def _draw_crossings(
     estimate, low, high = (curve[name].values for name in ("cn0", "cn0_low", "cn0_high"))
     inside = np.where(np.isfinite(estimate), estimate, np.nan)
     low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
-    _draw_with_interval(ax, positions, [inside, np.clip(low, *sweep_limits), np.clip(high, *sweep_limits)], **style)
+    draw_with_interval(ax, positions, [inside, np.clip(low, *sweep_limits), np.clip(high, *sweep_limits)], **style)
     for beyond, end, marker in ((low == -np.inf, sweep_limits[0], "v"), (high == np.inf, sweep_limits[1], "^")):
         ax.plot(
             positions[beyond], np.full(beyond.sum(), end), marker, color=style["color"], fillstyle="none", gid="beyond"
@@ -202,7 +197,7 @@ def misses_by_elevation(results: xr.Dataset, *, bins: int = 12, count: int = 10*
         miss_counts[trial_counts > 0] / trial_counts[trial_counts > 0],
     )
     ax = axes(ax, "Elevation (degrees)", "Share of trials that are missed")
-    _draw_with_interval(
+    draw_with_interval(
         ax,
         centres,
         [miss_rates, *theory.wilson_interval(miss_rates, trial_counts[trial_counts > 0])],
