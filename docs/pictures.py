@@ -4,7 +4,7 @@
 Usage: docs/pictures.py build/sigsweep [FOLDER]
 
 The pictures are written to FOLDER, or else to docs/. The result files are written to the working directory, and a job
-is not run if its result file is already there. The study of oscillators needs a GPU.
+is not run if its result file is already there. The studies of oscillators and of 5G NR need a GPU.
 """
 
 import re
@@ -12,14 +12,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 import sigsweep
 from sigsweep import plot
 
 DOCS = Path(__file__).resolve().parent
 CLOCKS = ("Plain crystal, 2e-9", "TCXO, 5e-10", "OCXO, 1e-11")
+# These are the cases of config/uplink.cfg, each with the SNR in dB at which it must reach 70% of its throughput.
+UPLINK_CASES = {"QPSK, TDLB100": -2.3, "16-QAM, TDLC300": 10.1, "64-QAM, TDLA30": 12.3}
 
 
 def result(program: str, name: str, folder: Path = DOCS.parent / "config") -> xr.Dataset:
@@ -51,6 +55,26 @@ def oscillators(program: str) -> Figure:
     return figure
 
 
+def aff3ct_counts() -> NDArray[np.float64]:
+    """Returns AFF3CT's SNRs, blocks and errors, which are the first three columns of a table in docs/nr-study.md."""
+    section = (DOCS / "nr-study.md").read_text().split("\n## ")[1].replace(",", "")
+    return np.array(re.findall(r"(?m)^\| ([\d.]+) \| (\d+) \| (\d+) \|", section), float).T
+
+
+def nr_study(program: str) -> Figure:
+    """Draws the study of docs/nr-study.md."""
+    figure = Figure(figsize=(9.5, 3.6), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    plot.bler_curves(result(program, "aff3ct"), ax=left).set_title("The (1024, 512) LDPC code in AWGN")
+    snr_db, blocks, errors = aff3ct_counts()
+    (published,) = left.plot(snr_db, errors / blocks, "x", color="C3", markersize=7)
+    left.legend([left.containers[0], published], ["sigsweep", "AFF3CT"], fontsize="small")
+    plot.throughput_curves(result(program, "uplink"), ax=right).set_title("Three uplink cases with HARQ")
+    (required,) = right.plot(list(UPLINK_CASES.values()), [0.7] * len(UPLINK_CASES), "k*", markersize=8)
+    right.legend([*right.containers, required], [*UPLINK_CASES, "Required"], fontsize="small", loc="lower right")
+    return figure
+
+
 def tutorial(program: str) -> Figure:
     """Draws the sweep of docs/tutorial.md, whose job is taken from that page."""
     (job,) = re.findall(r"```cfg\n(# sweep\.cfg:.*?)```", (DOCS / "tutorial.md").read_text(), re.DOTALL)
@@ -65,5 +89,5 @@ if __name__ == "__main__":
     if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
     target = Path(sys.argv[2]) if len(sys.argv) == 3 else DOCS
-    for picture in (gallery, oscillators, tutorial):
-        picture(sys.argv[1]).savefig(target / f"{picture.__name__}.png", dpi=110)
+    for picture in (gallery, nr_study, oscillators, tutorial):
+        picture(sys.argv[1]).savefig(target / f"{picture.__name__.replace('_', '-')}.png", dpi=110)

@@ -41,7 +41,7 @@ ls "$folder"/prefix/share/doc/sigsweep/{libcsv,Random123}.LICENSE
 # Each workload runs alone outside the environment, and then on two ranks inside it.
 cd "$folder"
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-for job in sky pointing ber rough convergence detection; do
+for job in sky pointing ber bler rough convergence detection; do
     env -i "$program" run "$source/config/$job.cfg" -o "$job.h5" >/dev/null
     inside mpirun --oversubscribe -n 2 "$program" run "$source/config/$job.cfg" -o "$job-ranks.h5" >/dev/null
     "$program" verify "$job-ranks.h5"

@@ -268,7 +268,7 @@ def test_the_pictures_in_the_readme_can_be_regenerated(program, examples):
     for result in examples.glob("*.h5"):  # Otherwise the script would run the whole oscillator study.
         Path(result.name).symlink_to(result)
     subprocess.run([sys.executable, ROOT / "docs/pictures.py", program.program, "."], check=True)
-    pictures = re.findall(r"\(docs/(\w+\.png)\)", (ROOT / "README.md").read_text())
+    pictures = re.findall(r"\(docs/([\w-]+\.png)\)", (ROOT / "README.md").read_text())
     assert {path.name for path in Path().glob("*.png")} == set(pictures) != set()
     assert all(image.imread(name).shape == image.imread(ROOT / "docs" / name).shape for name in pictures)
 
