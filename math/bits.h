@@ -4,6 +4,8 @@
 
 #include "core/portable.h"
 
+#include <string.h>
+
 /* Returns x with its 32 bits in the opposite order. */
 SS_INLINE uint32_t ss_reverse_bits(uint32_t x)
 {
@@ -25,6 +27,16 @@ SS_INLINE int ss_count_ones(uint32_t x)
 #else
     return __builtin_popcount(x);
 #endif
+}
+
+/* Returns x, negated if the lowest of `bits` is 1. A branch on a random bit would be slow. */
+SS_INLINE float ss_flip_sign(float x, uint32_t bits)
+{
+    uint32_t word;
+    memcpy(&word, &x, sizeof word);
+    word ^= bits << 31;
+    memcpy(&x, &word, sizeof x);
+    return x;
 }
 
 /* Returns the lowest `count` bits of a word. The count may be below 0 or above 32. */

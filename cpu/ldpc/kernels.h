@@ -19,7 +19,7 @@ static inline int ss_ldpc_cpu_group(int lifting)
 typedef struct {
     alignas(64) int16_t totals[SS_LDPC_MAX_SHARED_COLUMNS][SS_LDPC_CPU_COLUMN];
     /* What a row's bits send to its checks. The row's own column keeps its input in `messages`. */
-    int16_t sent[SS_LDPC_MAX_ROW_ENTRIES][SS_LDPC_MAX_LIFTING];
+    int16_t sent[SS_LDPC_MAX_ROW_ENTRIES * SS_LDPC_MAX_LIFTING];
     int16_t messages[SS_LDPC_MAX_ENTRIES * SS_LDPC_MAX_LIFTING];
 } ss_ldpc_layered_memory;
 

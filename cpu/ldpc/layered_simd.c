@@ -1,9 +1,7 @@
 /* Layered offset min-sum on 16-bit integers. A row writes each of its columns back in the order of
  * its own checks, and notes by how much that has rotated the column. */
-#include "cpu/common/simd.h"
 #include "cpu/ldpc/kernels.h"
-
-enum { LANES = SS_LDPC_CPU_PADDING };
+#include "cpu/ldpc/lanes.h"
 
 typedef struct {
     const ss_ldpc_decode_args *args;
@@ -11,27 +9,23 @@ typedef struct {
     int first, group;
     int checks, padded; /* The checks in a row of all the group's blocks, and that padded. */
     int rotations[SS_LDPC_MAX_SHARED_COLUMNS];
-    /* The two least magnitudes that each check of a row has received, and the product of all signs.
-     */
-    alignas(64) int16_t least[SS_LDPC_MAX_LIFTING], second[SS_LDPC_MAX_LIFTING],
-        signs[SS_LDPC_MAX_LIFTING];
     int16_t failures[SS_LDPC_MAX_LIFTING]; /* These are negative where a check has not held. */
 } decoder;
 
-static inline int16_t lesser(int16_t a, int16_t b)
-{
-    return (int16_t)(a < b ? a : b);
-}
+/* The row that is being updated. Its arrays have a row of `padded` values for each entry. */
+typedef struct {
+    int shared, checks, padded; /* `shared` counts its entries in shared columns. */
+    bool has_own;
+    ss_ldpc_lanes offset, limit;
+    const int16_t *from[SS_LDPC_MAX_ROW_ENTRIES];
+    int16_t *to[SS_LDPC_MAX_ROW_ENTRIES];
+    int16_t *messages, *sent;
+} row_state;
 
-static inline int16_t greater(int16_t a, int16_t b)
-{
-    return (int16_t)(a > b ? a : b);
-}
-
-static inline int16_t magnitude(int16_t a)
-{
-    return greater(a, (int16_t)-a);
-}
+/* The two least magnitudes that some checks have received, and the product of all signs. */
+typedef struct {
+    ss_ldpc_lanes least, second, signs;
+} check_lanes;
 
 /* Returns a column from the bit that belongs to check 0 of an entry with this shift. */
 static const int16_t *shifted(const decoder *d, int column, int shift)
@@ -76,100 +70,101 @@ static void load(decoder *d)
         load_column(d, code->info_columns + row, messages_of(d, code->row_starts[row + 1] - 1));
 }
 
-/* Starts a row's checks, with the inputs of its own column if it has one. */
-static void start_checks(decoder *d, const int16_t *restrict own)
+static inline check_lanes receive(const row_state *row, int first)
 {
-    const int16_t limit = (int16_t)(SS_LDPC_LAYERED_LIMIT + d->args->decoder.offset);
-#pragma omp simd
-    for (int i = 0; i < ss_ldpc_cpu_padded(d->checks); i++) {
-        d->signs[i] = (int16_t)(own ? own[i] : 0);
-        d->least[i] = (int16_t)(own ? magnitude(own[i]) : limit);
-        d->second[i] = limit;
+    const ss_ldpc_lanes own =
+        row->has_own ? ss_ldpc_lanes_load(row->messages + row->shared * row->padded + first)
+                     : row->limit;
+    check_lanes checks = {ss_ldpc_lanes_abs(own), row->limit, own};
+    for (int i = 0, at = first; i < row->shared; i++, at += row->padded) {
+        const ss_ldpc_lanes q = ss_ldpc_lanes_load(row->from[i] + first) -
+                                ss_ldpc_lanes_load(row->messages + at),
+                            size = ss_ldpc_lanes_abs(q);
+        ss_ldpc_lanes_store(row->sent + at, q);
+        checks.second = ss_ldpc_lanes_min(checks.second, ss_ldpc_lanes_max(checks.least, size));
+        checks.least = ss_ldpc_lanes_min(checks.least, size);
+        checks.signs ^= q;
+    }
+    return checks;
+}
+
+/* The least magnitude among the other bits is least + second - min(|q|, second). */
+static inline void reply(const row_state *row, int first, check_lanes checks)
+{
+    const ss_ldpc_lanes sum = checks.least + checks.second - row->offset;
+    for (int i = 0, at = first; i < row->shared; i++, at += row->padded) {
+        const ss_ldpc_lanes q = ss_ldpc_lanes_load(row->sent + at);
+        const ss_ldpc_lanes size = sum - ss_ldpc_lanes_min(ss_ldpc_lanes_abs(q), checks.second);
+        const ss_ldpc_lanes message =
+            ss_ldpc_lanes_flip(ss_ldpc_lanes_max(size, ss_ldpc_lanes_of(0)), checks.signs ^ q);
+        int16_t *totals = row->to[i] + first;
+        ss_ldpc_lanes_store(row->messages + at, message);
+        ss_ldpc_lanes_store(totals, q + message);
+        ss_ldpc_lanes_store(totals + row->checks, q + message);
     }
 }
 
-static void receive(decoder *d, int entry, int16_t *restrict sent)
-{
-    const ss_ldpc_code *code = &d->args->code;
-    const int16_t *totals = shifted(d, code->columns[entry], code->shifts[entry]),
-                  *messages = messages_of(d, entry);
-    for (int first = 0, end = d->padded; first < end; first += LANES)
-#pragma omp simd
-        for (int i = first; i < first + LANES; i++) {
-            const int16_t q = sent[i] = (int16_t)(totals[i] - messages[i]), size = magnitude(q);
-            d->second[i] = lesser(d->second[i], greater(d->least[i], size));
-            d->least[i] = lesser(d->least[i], size);
-            d->signs[i] = (int16_t)(d->signs[i] ^ q);
-        }
-}
-
-/* The least magnitude among the other bits is least + second - min(own, second). */
-static void reply(decoder *d, int entry, const int16_t *restrict sent)
-{
-    const ss_ldpc_code *code = &d->args->code;
-    const int16_t offset = (int16_t)d->args->decoder.offset;
-    int16_t *totals = d->memory->totals[code->columns[entry]], *messages = messages_of(d, entry);
-    for (int first = 0, end = d->padded; first < end; first += LANES)
-#pragma omp simd
-        for (int i = first; i < first + LANES; i++) {
-            const int16_t others =
-                (int16_t)(d->least[i] + d->second[i] - lesser(magnitude(sent[i]), d->second[i]));
-            const int16_t size = greater((int16_t)(others - offset), 0);
-            const int16_t message = (int16_t)((int16_t)(d->signs[i] ^ sent[i]) < 0 ? -size : size);
-            messages[i] = message;
-            totals[i] = (int16_t)(sent[i] + message);
-        }
-    repeat_column(d, code->columns[entry]);
-    d->rotations[code->columns[entry]] = code->shifts[entry] * d->group;
-}
-
 /* A check of odd parity still holds if its message turns the bit of its own column. */
-static void test_extension_row(decoder *d, const int16_t *restrict own)
+static inline void test_extension(const row_state *row, int first, check_lanes checks,
+                                  int16_t *failures)
 {
-    const int16_t offset = (int16_t)d->args->decoder.offset;
-#pragma omp simd
-    for (int i = 0; i < ss_ldpc_cpu_padded(d->checks); i++)
-        d->failures[i] =
-            (int16_t)(d->failures[i] |
-                      ((int16_t)(d->second[i] - offset) <= magnitude(own[i]) ? d->signs[i] : 0));
+    const ss_ldpc_lanes own = ss_ldpc_lanes_load(row->messages + row->shared * row->padded + first);
+    const ss_ldpc_lanes stays = checks.second - row->offset <= ss_ldpc_lanes_abs(own);
+    ss_ldpc_lanes_store(failures + first,
+                        ss_ldpc_lanes_load(failures + first) | (checks.signs & stays));
 }
 
-static void update_row(decoder *d, int row)
+/* The replies go backwards, so that the second copy of a column replaces the padding of the first.
+ */
+static void update_row(decoder *d, int number)
 {
-    const bool has_own = row >= SS_LDPC_CORE_ROWS;
-    const int begin = d->args->code.row_starts[row],
-              end = d->args->code.row_starts[row + 1] - has_own;
-    start_checks(d, has_own ? messages_of(d, end) : NULL);
-    for (int entry = begin; entry < end; entry++)
-        receive(d, entry, d->memory->sent[entry - begin]);
-    for (int entry = begin; entry < end; entry++)
-        reply(d, entry, d->memory->sent[entry - begin]);
-    if (has_own)
-        test_extension_row(d, messages_of(d, end));
+    const ss_ldpc_code *code = &d->args->code;
+    const int begin = code->row_starts[number], offset = d->args->decoder.offset;
+    row_state row;
+    row.has_own = number >= SS_LDPC_CORE_ROWS;
+    row.shared = code->row_starts[number + 1] - begin - row.has_own;
+    row.checks = d->checks;
+    row.padded = d->padded;
+    row.offset = ss_ldpc_lanes_of(offset);
+    row.limit = ss_ldpc_lanes_of(SS_LDPC_LAYERED_LIMIT + offset);
+    row.messages = messages_of(d, begin);
+    row.sent = d->memory->sent;
+    for (int i = 0; i < row.shared; i++) {
+        const int column = code->columns[begin + i], shift = code->shifts[begin + i];
+        row.from[i] = shifted(d, column, shift);
+        row.to[i] = d->memory->totals[column];
+        d->rotations[column] = shift * d->group;
+    }
+    check_lanes checks[SS_LDPC_MAX_LIFTING / SS_LDPC_LANES];
+    const int vectors = (int)ss_ceil_div(row.checks, SS_LDPC_LANES);
+    for (int i = 0; i < vectors; i++)
+        checks[i] = receive(&row, i * SS_LDPC_LANES);
+    for (int i = vectors - 1; i >= 0; i--) {
+        reply(&row, i * SS_LDPC_LANES, checks[i]);
+        if (row.has_own)
+            test_extension(&row, i * SS_LDPC_LANES, checks[i], d->failures);
+    }
 }
 
 static void test_core_row(decoder *d, int row)
 {
     const ss_ldpc_code *code = &d->args->code;
-    const int padded = ss_ldpc_cpu_padded(d->checks);
-    memset(d->signs, 0, padded * sizeof *d->signs);
-    for (int entry = code->row_starts[row]; entry < code->row_starts[row + 1]; entry++) {
-        const int16_t *totals = shifted(d, code->columns[entry], code->shifts[entry]);
-#pragma omp simd
-        for (int i = 0; i < padded; i++)
-            d->signs[i] = (int16_t)(d->signs[i] ^ totals[i]);
+    for (int first = 0; first < d->checks; first += SS_LDPC_LANES) {
+        ss_ldpc_lanes signs = {0};
+        for (int entry = code->row_starts[row]; entry < code->row_starts[row + 1]; entry++)
+            signs ^=
+                ss_ldpc_lanes_load(shifted(d, code->columns[entry], code->shifts[entry]) + first);
+        ss_ldpc_lanes_store(d->failures + first, ss_ldpc_lanes_load(d->failures + first) | signs);
     }
-#pragma omp simd
-    for (int i = 0; i < padded; i++)
-        d->failures[i] = (int16_t)(d->failures[i] | d->signs[i]);
 }
 
-static bool checks_hold(const decoder *d, int g)
+/* Returns those of the blocks in `candidates` in which no check has failed. */
+static uint32_t without_failures(const decoder *d, uint32_t candidates)
 {
-    int failures = 0;
-    for (int i = g; i < d->checks; i += d->group)
-        failures |= d->failures[i];
-    return failures >= 0;
+    for (int g = 0; g < d->group; g++)
+        for (int i = g; candidates >> g & 1 && i < d->checks; i += d->group)
+            candidates &= ~((uint32_t)(d->failures[i] < 0) << g);
+    return candidates;
 }
 
 static void decide(const decoder *d, int g, int iterations)
@@ -193,15 +188,14 @@ static uint32_t iterate(decoder *d, int iteration, uint32_t active)
     memset(d->failures, 0, d->padded * sizeof *d->failures);
     for (int row = 0; row < d->args->code.rows; row++)
         update_row(d, row);
-    for (int row = 0; settings->early_stop && row < SS_LDPC_CORE_ROWS; row++)
+    uint32_t ending = settings->early_stop ? without_failures(d, active) : 0;
+    for (int row = 0; ending && row < SS_LDPC_CORE_ROWS; row++)
         test_core_row(d, row);
+    ending = iteration == settings->iterations ? active : without_failures(d, ending);
     for (int g = 0; g < d->group; g++)
-        if (active >> g & 1 &&
-            (iteration == settings->iterations || (settings->early_stop && checks_hold(d, g)))) {
+        if (ending >> g & 1)
             decide(d, g, iteration);
-            active ^= UINT32_C(1) << g;
-        }
-    return active;
+    return active ^ ending;
 }
 
 void SS_SIMD_NAME(ss_ldpc_layered)(const ss_ldpc_decode_args *args, int first, void *memory)

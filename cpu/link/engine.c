@@ -17,4 +17,4 @@ static ss_status receive(ss_device *device, const ss_link_receive_args *args, ss
     return SS_OK;
 }
 
-const ss_link_engine ss_cpu_link = {SS_LINK_KERNELS(SS_KERNEL_INITIALIZER) receive};
+const ss_link_engine ss_cpu_link = {SS_LINK_KERNELS(SS_KERNEL_INITIALIZER) receive, NULL};

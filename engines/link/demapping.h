@@ -64,9 +64,10 @@ SS_ALWAYS_INLINE void ss_link_solve(ss_link_equations *equations, float noise_po
     }
 }
 
-/* Returns the LLR of an axis's first bit, which is the sign of its level. The axis has the value
- * u / gain, and the odd levels below `top`, on a scale where N0 is 1 / gain. The nearest level of
- * the other sign is 1, so with the nearest level n the LLR is (n + 1) (2 |u| - (n - 1) gain). */
+/* Returns the size of the LLR of an axis's first bit, which is the sign of its level. The axis has
+ * the value u / gain, and the odd levels below `top`, on a scale where N0 is 1 / gain. The nearest
+ * level of the other sign is 1, so with the nearest level n the LLR is (n + 1) (2 |u| - (n - 1)
+ * gain). */
 SS_INLINE float ss_link_sign_llr(float u, float gain, int top)
 {
     float llr = 4 * fabsf(u);
@@ -74,14 +75,15 @@ SS_INLINE float ss_link_sign_llr(float u, float gain, int top)
         const float farther = (float)(n + 1) * (2 * fabsf(u) - (float)(n - 1) * gain);
         llr = farther > llr ? farther : llr;
     }
-    return copysignf(llr, u);
+    return llr;
 }
 
-SS_INLINE int16_t ss_link_soft_bit(float llr, bool inverted)
+/* Returns an LLR of this size and the sign of u as a soft bit, negated if the lowest of `flips`
+ * is 1. */
+SS_INLINE int16_t ss_link_soft_bit(float size, float u, uint32_t flips)
 {
-    const float scaled = ss_ldpc_clamp(llr * SS_LDPC_SOFT_ONE, -INT16_MAX, INT16_MAX);
-    const int rounded = (int)(scaled + copysignf(0.5f, scaled));
-    return (int16_t)(inverted ? -rounded : rounded);
+    const float raised = size * SS_LDPC_SOFT_ONE + 0.5f;
+    return (int16_t)(int)ss_flip_sign(copysignf(raised < INT16_MAX ? raised : INT16_MAX, u), flips);
 }
 
 /* The soft bits of a real and an imaginary axis. */
@@ -92,16 +94,16 @@ typedef struct {
 
 /* Gives a symbol's soft bits, from the symbol over N0 and from 1 / N0. The Gray code is symmetric,
  * so folding an axis about the middle of each half leaves the next bit as a sign. */
-SS_INLINE void ss_link_demap_symbol(ss_complex u, float gain, int bits_per_symbol,
-                                    uint32_t scrambler, ss_link_soft_pair *pairs)
+SS_ALWAYS_INLINE void ss_link_demap_symbol(ss_complex u, float gain, int bits_per_symbol,
+                                           uint32_t scrambler, ss_link_soft_pair *pairs)
 {
     const float scale = ss_link_qam_scale(bits_per_symbol);
     u = ss_cscale(u, scale);
     gain *= scale * scale;
     for (int top = 1 << bits_per_symbol / 2; top > 1; top /= 2, scrambler >>= 2) {
         const ss_link_soft_pair pair = {
-            ss_link_soft_bit(ss_link_sign_llr(u.re, gain, top), scrambler & 1),
-            ss_link_soft_bit(ss_link_sign_llr(u.im, gain, top), scrambler & 2)};
+            ss_link_soft_bit(ss_link_sign_llr(u.re, gain, top), u.re, scrambler),
+            ss_link_soft_bit(ss_link_sign_llr(u.im, gain, top), u.im, scrambler >> 1)};
         *pairs++ = pair;
         const float middle = 0.5f * (float)top * gain;
         u = ss_complex_of(middle - fabsf(u.re), middle - fabsf(u.im));

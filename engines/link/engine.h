@@ -45,10 +45,21 @@
     X(unpack, ss_link_unpack_args, ss_link_unpack_item)                                            \
     X(make_llrs, ss_link_llr_args, ss_link_llr_item)
 
+/* The arguments of the three stages from codewords to soft bits. */
+typedef struct {
+    ss_link_map_args map;
+    ss_link_receive_args receive;
+    ss_link_demap_args demap;
+} ss_link_route;
+
 typedef struct {
     SS_LINK_KERNELS(SS_KERNEL_MEMBER)
     /* Makes the received slots, as reception.h describes. */
     ss_status (*receive)(ss_device *device, const ss_link_receive_args *args, ss_error *err);
+    /* Does the work of `map`, `receive` and `demap_1` in one kernel, and keeps only the soft bits.
+     * That needs one layer, no OFDM samples and a known response. It is NULL where it would gain
+     * little. */
+    ss_status (*send_directly)(ss_device *device, const ss_link_route *route, ss_error *err);
 } ss_link_engine;
 
 /* A device, with its back ends of the three engines. */

@@ -40,28 +40,35 @@ static ss_status estimate(ss_link_receiver *receiver, const ss_link_step *step,
                                         step->chunk.count * estimate_values(slot), err);
 }
 
-ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_step *step,
-                               const ss_complex *received, const ss_link_response *known,
-                               ss_error *err)
+ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_step *step,
+                                ss_link_route *route, ss_error *err)
 {
     const ss_link_slot *slot = &step->tables->slot;
     if (ss_link_reserve(step, &receiver->soft_bits, slot->coded_bits * sizeof(int16_t), err))
         return err->status;
-    ss_link_demap_args args = {
+    route->demap = (ss_link_demap_args){
         .slot = *slot,
-        .response = *known,
+        .response = route->receive.response,
         .noise_power = (float)fmax(least_noise_power, step->scenario->noise_power),
         .coded_elements = slot->coded_bits / (slot->bits_per_symbol * slot->layers),
-        .received = received,
         .soft_bits = receiver->soft_bits.data};
-    if (step->scenario->estimate_window && estimate(receiver, step, &args, err))
+    return SS_OK;
+}
+
+ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_step *step,
+                               ss_link_route *route, ss_error *err)
+{
+    ss_link_demap_args *args = &route->demap;
+    args->received = route->receive.received;
+    if (step->scenario->estimate_window && estimate(receiver, step, args, err))
         return err->status;
     const ss_link_engine *link = step->engines.link;
-    return (slot->layers == 1   ? link->demap_1
-            : slot->layers == 2 ? link->demap_2
-            : slot->layers == 3 ? link->demap_3
-                                : link->demap_4)(
-        step->engines.device, &args, (size_t)step->chunk.count * args.coded_elements, err);
+    const int layers = args->slot.layers;
+    return (layers == 1   ? link->demap_1
+            : layers == 2 ? link->demap_2
+            : layers == 3 ? link->demap_3
+                          : link->demap_4)(step->engines.device, args,
+                                           (size_t)step->chunk.count * args->coded_elements, err);
 }
 
 double ss_link_receiver_bytes(const ss_link_scenario *scenario)

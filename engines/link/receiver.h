@@ -9,10 +9,14 @@ typedef struct {
     ss_buffer soft_bits; /* As [realization][coded bit]. */
 } ss_link_receiver;
 
-/* It reads the true response `known` only if the scenario has no channel estimate. */
+/* Fills the route's `demap` from its `receive`, as for a receiver that knows the response. */
+ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_step *step,
+                                ss_link_route *route, ss_error *err);
+
+/* Makes the soft bits of the route's received slots. It estimates the response if the scenario says
+ * so. */
 ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_step *step,
-                               const ss_complex *received, const ss_link_response *known,
-                               ss_error *err);
+                               ss_link_route *route, ss_error *err);
 
 double ss_link_receiver_bytes(const ss_link_scenario *scenario);
 void ss_link_receiver_release(ss_link_receiver *receiver, ss_device *device);

@@ -54,8 +54,8 @@ SS_INLINE ss_complex ss_link_qam_symbol(uint32_t bits, int bits_per_symbol)
 {
     float re = 0, im = 0, step = 1;
     for (int i = bits_per_symbol - 2; i >= 0; i -= 2, step *= 2) {
-        re = bits >> i & 1 ? re - step : step - re;
-        im = bits >> i & 2 ? im - step : step - im;
+        re = ss_flip_sign(step - re, bits >> i);
+        im = ss_flip_sign(step - im, bits >> (i + 1));
     }
     return ss_cscale(ss_complex_of(re, im), ss_link_qam_scale(bits_per_symbol));
 }
@@ -66,7 +66,7 @@ SS_INLINE ss_complex ss_link_pilot(const ss_link_slot *slot, int symbol, int lay
 {
     const uint32_t bits = (slot->pilots[symbol * SS_LINK_PILOT_WORDS + m / 16] >> m % 16 * 2) ^
                           (layer & m & 1 ? 3 : 0);
-    return ss_complex_of(bits & 1 ? -1.0f : 1.0f, bits & 2 ? -1.0f : 1.0f);
+    return ss_complex_of(ss_flip_sign(1, bits), ss_flip_sign(1, bits >> 1));
 }
 
 /* The arguments of the `map` kernel, which scrambles the coded bits and fills the slots. An item is

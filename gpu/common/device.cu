@@ -150,6 +150,20 @@ static void set_functions(ss_device *device)
     device->close = close_device;
 }
 
+/* SIGSWEEP_SHARED_KIB makes the engines choose the kernels of a GPU with less shared memory, so
+ * that they can be tested. Those can give other bits, so it is part of the device's kind. */
+static void limit_shared_memory(ss_gpu *gpu)
+{
+    enum { LEAST_KIB = 64 };
+    const char *text = getenv("SIGSWEEP_SHARED_KIB");
+    const size_t kib = text ? ss_max(LEAST_KIB, strtol(text, nullptr, 10)) : SIZE_MAX;
+    if (kib >= gpu->shared_bytes / 1024)
+        return;
+    gpu->shared_bytes = kib * 1024;
+    const size_t length = strlen(gpu->base.kind);
+    snprintf(gpu->base.kind + length, sizeof gpu->base.kind - length, ", %zu KiB shared", kib);
+}
+
 ss_device *ss_gpu_open(int ordinal, ss_error *err)
 {
     cudaDeviceProp properties;
@@ -175,6 +189,7 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
     memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
     snprintf(device->kind, sizeof device->kind, "gpu: %.100s, cuFFT %d.%d.%d", properties.name,
              fft_version / 1000, fft_version / 100 % 10, fft_version % 100);
+    limit_shared_memory(gpu);
     return device;
 }
 

@@ -10,6 +10,7 @@ struct ss_ldpc_shape {
     int row_starts[SS_LDPC_MAX_ROWS + 1];
     /* A row shares a column with one of those since the last row of this kind, and so must wait. */
     bool waits[SS_LDPC_MAX_ROWS];
+    bool is_awaited[SS_LDPC_MAX_ENTRIES]; /* The entry has such a column. */
     int pair_starts[SS_LDPC_MAX_ROWS +
                     1]; /* Like `row_starts`, with each row's entries in pairs. */
 };
@@ -26,11 +27,12 @@ constexpr ss_ldpc_shape ss_ldpc_shape_of(const ss_ldpc_position (&entries)[COUNT
     int rows_before[SS_LDPC_MAX_INFO_COLUMNS + SS_LDPC_MAX_ROWS] =
         {}; /* A column's last row + 1. */
     for (const auto [row, column] : entries) {
+        if (row > 0 && shape.waits[row - 1])
+            last_wait = row - 1;
+        shape.waits[row] |= shape.is_awaited[count] = rows_before[column] > last_wait;
+        rows_before[column] = row + 1;
         shape.columns[count++] = column;
         shape.row_starts[row + 1] = count;
-        if (rows_before[column] > last_wait)
-            shape.waits[last_wait = row] = true;
-        rows_before[column] = row + 1;
         shape.pair_starts[row + 1] =
             shape.pair_starts[row] + (count - shape.row_starts[row] + 1) / 2;
     }
@@ -58,6 +60,7 @@ template <int GRAPH> struct ss_ldpc_graph {
     template <int ROW>
     static constexpr int ENTRIES = SHAPE.row_starts[ROW + 1] - SHAPE.row_starts[ROW];
     template <int ROW> static constexpr int FIRST_PAIR = SHAPE.pair_starts[ROW];
+    template <int ENTRY> static constexpr bool IS_AWAITED = SHAPE.is_awaited[ENTRY];
     template <int ROW> static constexpr bool WAITS = SHAPE.waits[ROW];
 };
 

@@ -3,6 +3,7 @@
 
 #include "gpu/common/box_muller.cuh"
 #include "gpu/common/kernel.cuh"
+#include "gpu/link/direct_route.cuh"
 
 namespace
 {
@@ -34,4 +35,5 @@ ss_status receive(ss_device *device, const ss_link_receive_args *args, ss_error 
 
 } // namespace
 
-const ss_link_engine ss_gpu_link = {SS_LINK_KERNELS(SS_KERNEL_INITIALIZER) receive};
+const ss_link_engine ss_gpu_link = {SS_LINK_KERNELS(SS_KERNEL_INITIALIZER) receive,
+                                    ss_link_send_directly};

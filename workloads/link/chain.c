@@ -50,11 +50,12 @@ static ss_status store_llrs(ss_link_chain *chain, ss_sink *sink, ss_error *err)
     return sink->write(sink, SS_LINK_LLR, args.llrs, count, err);
 }
 
-static ss_status store_response(ss_link_chain *chain, ss_sink *sink, ss_error *err)
+static ss_status store_response(ss_link_chain *chain, const ss_link_response *response,
+                                ss_sink *sink, ss_error *err)
 {
     const ss_link_engines *engines = &chain->step.engines;
     const size_t count = chain->step.chunk.count * response_values(&chain->tables.slot);
-    const ss_link_expand_args args = {chain->tables.slot, chain->radio.response,
+    const ss_link_expand_args args = {chain->tables.slot, *response,
                                       ss_sink_room(sink, SS_LINK_RESPONSE, count,
                                                    sizeof(ss_complex), engines->device,
                                                    &chain->stored, err)};
@@ -63,7 +64,8 @@ static ss_status store_response(ss_link_chain *chain, ss_sink *sink, ss_error *e
     return sink->write(sink, SS_LINK_RESPONSE, args.values, count, err);
 }
 
-static ss_status store(ss_link_chain *chain, ss_sink *sink, ss_error *err)
+static ss_status store(ss_link_chain *chain, const ss_link_response *response, ss_sink *sink,
+                       ss_error *err)
 {
     const ss_link_version *version = ss_link_version_of(&chain->step);
     const ss_link_transport *transport = &version->transport;
@@ -81,20 +83,34 @@ static ss_status store(ss_link_chain *chain, ss_sink *sink, ss_error *err)
                     err) ||
         sink->write(sink, SS_LINK_RECEIVED, chain->radio.received.data, slot->rx * elements, err))
         return err->status;
-    return store_response(chain, sink, err);
+    return store_response(chain, response, sink, err);
 }
 
 /* ---- Running ---- */
 
+static bool sends_directly(const ss_link_step *step)
+{
+    const ss_link_scenario *scenario = step->scenario;
+    return step->engines.link->send_directly && scenario->slot.layers == 1 &&
+           !scenario->estimate_window && !ss_link_air_needs_samples(scenario);
+}
+
+/* The direct route also serves where the slots are made to be stored, so that storing changes no
+ * bit. */
 static ss_status transmit(ss_link_chain *chain, ss_sink *sink, ss_error *err)
 {
     const ss_link_step *step = &chain->step;
-    const bool wants_response = sink || !step->scenario->estimate_window;
+    const bool wants_response = sink || !step->scenario->estimate_window,
+               is_direct = sends_directly(step);
+    ss_link_route route;
     if (ss_device_poll(step->engines.device, err) ||
-        ss_link_radio_run(&chain->radio, step, chain->coder.codewords.data, wants_response, err) ||
-        ss_link_receiver_run(&chain->receiver, step, chain->radio.received.data,
-                             &chain->radio.response, err) ||
-        (sink && store(chain, sink, err)))
+        ss_link_radio_plan(&chain->radio, step, chain->coder.codewords.data, wants_response, &route,
+                           err) ||
+        ss_link_receiver_plan(&chain->receiver, step, &route, err) ||
+        ((sink || !is_direct) && ss_link_radio_run(&chain->radio, step, &route, err)) ||
+        (is_direct ? step->engines.link->send_directly(step->engines.device, &route, err)
+                   : ss_link_receiver_run(&chain->receiver, step, &route, err)) ||
+        (sink && store(chain, &route.receive.response, sink, err)))
         return err->status;
     return ss_link_decoder_run(&chain->decoder, step, chain->receiver.soft_bits.data,
                                chain->coder.transport_blocks.data, chain->counts.data, err);
