@@ -290,6 +290,8 @@ TRIAL = {"trials": 1, "coherent_ms": 1, "doppler_max_hz": 0}
         ({"channel": {"input": "x"}}, {"snr_db": 20}, list(WAVEFORM)),
         ({"detect": TRIAL}, {"noncoherent": 1, "fading": "none"}, ["dwell_ms"]),
         ({"detect": TRIAL, "sweep": {"dwell_ms": [1, 2]}}, {"fading": "none"}, ["noncoherent"]),
+        ({"link": {"mcs": 0, "realizations": 1}}, {"mcs_table": 1, "prbs": 25}, ["waveform", "payload_bits"]),
+        ({"link": {"payload_bits": 8, "coded_bits": 48}}, {"waveform": "qpsk"}, ["mcs", "mcs_table", "prbs"]),
         ({"fgn": {}}, {"length": 4096}, ["horizon", "batch"]),
     ],
 )

@@ -25,6 +25,7 @@ TILE_ROW = "1," * 15 + "1\n"
         ("raise batch", {"fgn": {"paths": 1e9, "batch": 1}}),
         ("stored as text", {"beam": BEAM, "sweep": {"delays": [[[0] * 16] * 21], "dead_fraction": MILLION_VALUES}}),
         ("1024", {"acquire": {"simulate": {"prns": [1] * 1025}}}),
+        ("limit is 4096", {"link": {"mcs": 0, "profile": "TDL-A", "delay_spread_s": 1e-4}}),
         ("65536 values", {"beam": {**BEAM, "frequencies_hz": [1e8] * 65537}}),
         ("40000000", {"beam": {**BEAM, "tiles": 40001, "frequencies_hz": [1e8] * 1000}}),
     ],

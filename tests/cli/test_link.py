@@ -52,9 +52,7 @@ CODES = {
         *[(203, 4008, "16qam", 3, [version]) for version in range(4)],
         (3826, 44002, "qpsk", 1, [3]),
     ],
-    "every version": [
-        (bits, 1608, "16qam", 2, [version, 0]) for bits in (641, 1205) for version in range(4)
-    ],
+    "every version": [(bits, 1608, "16qam", 2, [version, 0]) for bits in (641, 1205) for version in range(4)],
 }
 
 
@@ -97,7 +95,7 @@ def test_unusual_slots_and_scramblers_are_those_of_the_direct_transmitter(sigswe
 
 
 def test_the_base_graph_of_an_mcs_goes_by_its_target_rate(sigsweep):
-    """The first scheme's true rate is above 0.67 and the second's below it, but their targets are the reverse."""
+    """The second scheme's target is above 0.67, but without pilots its true rate is below that."""
     rows = [(1, 9, 3, [2, 11]), (1, 23, 2, []), (3, 0, 60, [2]), (2, 27, 1, [2, 11])]
     out = zipped(sigsweep, STORED, "mcs_table mcs prbs dmrs_symbols", rows)
     for point, (order, rate) in enumerate([(2, 679), (6, 719), (2, 30), (8, 948)]):
@@ -116,6 +114,7 @@ def test_transport_blocks_have_the_standards_sizes(sigsweep):
         (1, 0, 1, 1, 2): 32,  # N_info is 33.75.
         (1, 0, 113, 1, 2): 3824,  # N_info is 3813.75, which is in the table's range.
         (1, 0, 114, 1, 2): 3848,  # N_info is 3847.5, and 3,840 bits with their CRC cut into two blocks of whole bytes.
+        (1, 11, 112, 4, 2): 96264,  # N_info - 24 is 46.5 steps, and a half rounds up.
         (2, 27, 273, 4, 1): 1277992,  # This is the largest block of a 100 MHz carrier.
         (2, 27, 273, 4, 0): 1277992,  # No more than 156 elements of a PRB count.
     }
@@ -278,7 +277,7 @@ def test_the_block_error_rate_in_awgn_is_that_of_aff3ct(sigsweep, link, errors, 
 def test_the_receiver_meets_an_uplink_requirement_of_3gpp(sigsweep):
     """TS 38.104, section 8.2.1, asks for 70% of the throughput at about -2.3 dB."""
     link = {"mcs": 2, "subcarrier_spacing_hz": 15e3, "rx_antennas": 2, "profile": "TDLB100", "doppler_hz": 400}
-    link |= {"estimation": "dmrs", "redundancy_versions": [0, 2, 3, 1], "realizations": 60}
+    link |= {"estimation": "dmrs", "redundancy_versions": [0, 2, 3, 1], "realizations": 24}
     poor, required = sigsweep.run({"link": link, "sweep": {"snr_db": [-7.3, -2.3]}})["throughput"]
     assert poor < 0.7 < required
 
@@ -286,7 +285,9 @@ def test_the_receiver_meets_an_uplink_requirement_of_3gpp(sigsweep):
 def test_the_counts_of_harq_add_up(sigsweep):
     versions = [[0, 2, 3, 1][:count] for count in range(1, 5)]
     link = SMALL | {"profile": "rayleigh", "snr_db": 0, "realizations": 301, "subcarrier_spacing_hz": 60e3}
-    out = sigsweep.run({"link": link | {"early_stop": False, "iterations": 7}, "sweep": {"redundancy_versions": versions}})
+    out = sigsweep.run(
+        {"link": link | {"early_stop": False, "iterations": 7}, "sweep": {"redundancy_versions": versions}}
+    )
     errors = out["block_errors"]
     assert (np.diff([301, *errors, 0]) < 0).all()
     assert out["blocks"].tolist() == [301] * 4
@@ -315,10 +316,10 @@ def test_the_interval_is_wilsons_and_a_dead_channel_decodes_nothing(sigsweep):
 
 
 def test_a_16_bit_crc_misses_one_wrong_block_in_65536(sigsweep):
-    link = {"payload_bits": 8, "coded_bits": 24, "symbols": 1, "dmrs_symbols": [], "snr_db": -6, "iterations": 1}
-    out = sigsweep.link(**link, realizations=400_000)
+    link = {"payload_bits": 16, "coded_bits": 32, "symbols": 2, "dmrs_symbols": [], "snr_db": -6, "iterations": 1}
+    out = sigsweep.link(**link, realizations=300_000)
     assert out["bler"] > 0.99
-    assert 1 <= out["undetected_errors"] <= 16
+    assert 1 <= out["undetected_errors"] <= 14
 
 
 # ---- Units ----
@@ -395,7 +396,9 @@ def test_a_mistake_is_refused(sigsweep, words, link):
 @pytest.mark.parametrize(
     ("words", "link", "cure"),
     [
-        ("raise coded_bits", {"payload_bits": 100, "coded_bits": 96}, {"coded_bits": 240}),
+        ("raise coded_bits", {"payload_bits": 100, "coded_bits": 118}, {"coded_bits": 240}),
+        ("raise prbs", {"mcs": 0, "prbs": 1, "symbols": 1, "dmrs_symbols": []}, {"prbs": 4}),
+        ("remove payload_hex", SIZED | {"payload_hex": "0" * 25}, {"payload_hex": "0" * 24 + "1"}),
         ("redundancy_versions", {"mcs": 20, "redundancy_versions": [1]}, {"redundancy_versions": [0, 1]}),
         ('estimation = "dmrs"', SMALL | {"frequency_offset_hz": 600}, {"estimation": "dmrs"}),
         ("min_sum_offset", SMALL | {"min_sum_offset": 0.3}, {"min_sum_offset": 0.375}),

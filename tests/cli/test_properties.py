@@ -14,6 +14,7 @@ MODES = ["grid", "zip", "sobol"]
 # These values keep the jobs small.
 FIXED = {
     "fgn": {"length": 8},
+    "link": {"mcs": 0, "prbs": 1, "realizations": 1},
     "acquire": {
         "prns": 3,
         "coherent_ms": 1,
@@ -43,6 +44,14 @@ DOMAINS = {
         "simulate.data_bits": Choices([True, False]),
         "simulate.prns": Choices([[3, 8], [8, 3], [210, 3]]),
         "simulate.doppler_hz": Choices([[0, 0], [-250.5, 1e-3], [100, -4000]]),
+    },
+    "link": {
+        "mcs": Numbers(0, 27),
+        "layers": Numbers(1, 4),
+        "snr_db": Numbers(-1000, 3000, decimals=1),
+        "decoder": Choices(["layered", "bp"]),
+        "dmrs_symbols": Choices([[2, 11], [0, 13], [3, 7, 11]]),
+        "redundancy_versions": Choices([[0, 0], [0, 2, 3, 1], [3, 0]]),
     },
 }
 
@@ -94,7 +103,7 @@ def as_planned(values):
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize(("workload", "seed"), [("fgn", 1), ("fgn", 2), ("fgn", 3), ("acquire", 4)])
+@pytest.mark.parametrize(("workload", "seed"), [("fgn", 1), ("fgn", 2), ("fgn", 3), ("acquire", 4), ("link", 5)])
 def test_a_sweep_has_the_points_of_the_reference_model(sigsweep, workload, seed, mode):
     values, sweep, top_level = random_case(Random(f"{mode} {seed}"), workload, mode)
     out = sigsweep.run(job_of(workload, values, sweep, **top_level))

@@ -41,6 +41,13 @@ JOBS = {
         "fgn": {"paths": 301, "offset": 5, "batch": 37, "lags": 9, "process": "fbm"},
         "sweep": {"length": [700, 150], "hurst": [0.2, 0.9]},
     },
+    "link": {
+        "link": {
+            **{"mcs": 11, "realizations": 11, "batch": 3, "store": True, "snr_db": 6, "redundancy_versions": [0, 2]},
+            **{"profile": "TDLA30", "doppler_hz": 200, "estimation": "dmrs"},
+        },
+        "sweep": {"prbs": [2, 1], "layers": [1, 2]},
+    },
     "sobol": {
         "sobol": {"dimensions": 3, "replicates": 2, "scramble": "owen", "offset": 99, "batch": 100_001},
         "sweep": {"count": [300_000, 7], "distribution": ["normal", "uniform"]},
@@ -62,7 +69,8 @@ def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
     save_sigmf(sigsweep.folder, satellite(2.5e6, 12, 2, -8100, 1e-4, 48) + noise(2.5e6, 12))
     save_coefficients(sigsweep.folder / "c.h5", {10**8: random_modes(6, 0.5), 2 * 10**8: random_modes(7, 0.5)})
     wanted = sigsweep.run(JOBS[name], env={"OMP_NUM_THREADS": "3"})
-    assert wanted["detected"][:, 1].all() if "prn" in wanted else wanted.get("samples", wanted.get("jones")).any()
+    stored = wanted.get("samples", wanted.get("jones", wanted.get("llr")))
+    assert wanted["detected"][:, 1].all() if "prn" in wanted else stored.any()
     table = sigsweep.done.stdout
     for ranks, flags in ((1, []), (2, []), (3, []), (3, ["--single-writer"])):
         assert_identical(sigsweep.run(JOBS[name], *flags, ranks=ranks), wanted)

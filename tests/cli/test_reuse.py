@@ -70,6 +70,11 @@ GROWTH = {
         {"detect": {"coherent_ms": 1, "doppler_max_hz": 0}, "sweep": {"trials": [5, 3], "cn0_dbhz": [38, 40]}},
         "1 of 4",
     ),
+    "link": (
+        {"link": {"mcs": 4, "prbs": 1, "realizations": 5, "batch": 2, "store": True}},
+        {"link": {"mcs": 4, "realizations": 5, "batch": 2, "store": True}, "sweep": {"prbs": [2, 1]}},
+        "1 of 2",
+    ),
     "sobol": (
         {"sobol": {"count": 100, "dimensions": 2, "batch": 30}},
         {"sobol": {"count": 100, "batch": 30}, "sweep": {"dimensions": [5, 2]}},

@@ -147,6 +147,7 @@ SEARCH = {"coherent_ms": 1, "noncoherent": 1}
         ({"channel": {}, **HASHED, "sweep": INPUTS}, "different names"),
         ({"fgn": FGN, "sweep": {"offset": [0, 2, 3]}}, "offset is 2 and 3, but paths is 2"),
         ({"detect": {}, "sweep_mode": "zip", "sweep": {"offset": [0, 9], "trials": [10, 5]}}, "trials is 10"),
+        ({"link": {"mcs": 0, "realizations": 10}, "sweep": {"offset": [0, 9]}}, "realizations is 10"),
     ],
 )
 def test_points_that_repeat_each_other_get_one_warning(sigsweep, job, words):

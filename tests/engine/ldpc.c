@@ -155,7 +155,7 @@ typedef struct {
 } decoding;
 
 typedef struct {
-    const ss_ldpc_code *code;
+    ss_ldpc_code code;
     int offset, peak; /* The peak is the greatest magnitude that a total has had. */
     int totals[MAX_BITS], messages[SS_LDPC_MAX_LIFTING][SS_LDPC_MAX_ENTRIES];
 } min_sum;
@@ -182,11 +182,11 @@ static void min_sum_messages(const int *q, int count, int offset, int *messages)
  * message outweighs its last bit, which in an extension row is that of the row's own column. */
 static bool update_check(min_sum *m, int row, int z)
 {
-    const int first = m->code->row_starts[row], count = m->code->row_starts[row + 1] - first;
+    const int first = m->code.row_starts[row], count = m->code.row_starts[row + 1] - first;
     int *messages = m->messages[z] + first, negatives = 0;
     int bits[SS_LDPC_MAX_ROW_ENTRIES], q[SS_LDPC_MAX_ROW_ENTRIES] = {0};
     for (int i = 0; i < count; i++) {
-        bits[i] = bit_of(m->code, first + i, z);
+        bits[i] = bit_of(&m->code, first + i, z);
         q[i] = m->totals[bits[i]] - messages[i];
         negatives += q[i] < 0;
     }
@@ -203,7 +203,7 @@ static void slow_layered(const ss_ldpc_code *code, ss_ldpc_decoder decoder,
 {
     static min_sum m;
     const int bits = ss_ldpc_columns(code) * code->lifting;
-    m.code = code, m.offset = decoder.offset, m.peak = 0;
+    m.code = *code, m.offset = decoder.offset, m.peak = 0;
     memset(m.messages, 0, code->lifting * sizeof *m.messages);
     for (int i = 0; i < bits; i++) {
         const long input = lround((double)soft_bits[i] * SS_LDPC_LAYERED_ONE / SS_LDPC_SOFT_ONE);

@@ -244,6 +244,7 @@ TEST(an_endless_unit_can_be_cancelled_and_the_handle_then_works_again)
         "channel = { length = 1e12; store = false; };",
         ("beam = { model = \"mwa_pb\"; frequencies_hz = 1e8; tiles = 128; dead_fraction = 0.5; "
          "directions = { sobol = 4e9; }; batch = 4e9; store = false; };"),
+        "link = { mcs = 0; prbs = 1; realizations = 1e12; batch = 1e12; };",
         "detect = { trials = 1e9; batch = 1e9; coherent_ms = 1; store = false; };"};
     sigsweep *handle = test_open(NULL);
     int calls;

@@ -50,6 +50,22 @@ TEST(detect_has_the_same_bits_by_every_route)
     check_jobs(jobs, SS_COUNT(jobs), true);
 }
 
+TEST(link_has_the_same_bits_by_every_route)
+{
+    static const char *const jobs[] = {
+        ("link = { payload_bits = 37; coded_bits = 90; snr_db = 1; realizations = 41; batch = 6; "
+         "store = true; };"),
+        ("link = { mcs = 12; prbs = 2; layers = 2; profile = \"rayleigh\"; snr_db = 9; "
+         "redundancy_versions = [0, 2]; realizations = 11; batch = 4; offset = 5; store = true; "
+         "};"),
+        ("link = { mcs = 4; prbs = 1; profile = \"TDLA30\"; doppler_hz = 300; estimation = "
+         "\"dmrs\"; snr_db = 3; realizations = 7; batch = 3; store = true; };")};
+    check_jobs(jobs, SS_COUNT(jobs), true);
+    static const char *const counted[] = {
+        "link = { mcs = 7; prbs = 1; snr_db = 1; realizations = 41; batch = 6; };"};
+    check_jobs(counted, SS_COUNT(counted), false);
+}
+
 TEST(acquire_has_the_same_bits_by_every_route)
 {
     static const char *const jobs[] = {
@@ -76,6 +92,10 @@ TEST(a_handle_gives_a_job_the_same_bits_whatever_it_has_computed_before)
         "sobol = { dimensions = 2; count = 9; distribution = \"poisson\"; lambda = 30; };",
         "detect = { trials = 2; coherent_ms = 1; cn0_dbhz = 45; };",
         "seed = 1; detect = { trials = 3; coherent_ms = 2; cn0_dbhz = 41; };",
+        "link = { mcs = 9; prbs = 3; profile = \"TDLB100\"; realizations = 2; store = true; };",
+        "link = { mcs = 3; prbs = 1; layers = 2; rnti = 9; realizations = 3; store = true; };",
+        "seed = 1; link = { mcs = 9; prbs = 3; profile = \"EPA\"; realizations = 2; store = true; "
+        "};",
         "acquire = { prns = 7; coherent_ms = 1; noncoherent = 2; simulate = { prns = 7; cn0_dbhz = "
         "48; }; };",
         "seed = 1; acquire = { prns = 7; coherent_ms = 1; noncoherent = 2; simulate = { prns = 7; "
@@ -103,6 +123,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(fgn_has_the_same_bits_by_every_route),
         cmocka_unit_test(sobol_has_the_same_bits_by_every_route),
         cmocka_unit_test(detect_has_the_same_bits_by_every_route),
+        cmocka_unit_test(link_has_the_same_bits_by_every_route),
         cmocka_unit_test(acquire_has_the_same_bits_by_every_route),
         cmocka_unit_test(a_handle_gives_a_job_the_same_bits_whatever_it_has_computed_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -87,6 +87,7 @@ static ss_status size_by_mcs(const ss_link_params *p, ss_link_scenario *scenario
                                    "mcs is %" PRId64 ", but mcs_table %" PRId64 " ends at %" PRId64,
                                    p->mcs, p->mcs_table, p->mcs - 1);
     const int prbs = (int)p->prbs;
+    scenario->slot.subcarriers = SS_LINK_PRB_SUBCARRIERS * prbs;
     scenario->transport =
         ss_link_transport_of(ss_link_payload_bits(mcs, prbs, prb_elements(slot), slot->layers),
                              prbs * prb_elements(slot) * mcs.bits_per_symbol * slot->layers,
@@ -111,6 +112,8 @@ static ss_status size_by_bits(const ss_link_params *p, ss_link_scenario *scenari
                                    ", but the largest slot, of %d PRBs, holds %d with "
                                    "this waveform and these layers",
                                    p->coded_bits, SS_LINK_MAX_PRBS, most);
+    scenario->slot.subcarriers =
+        SS_LINK_PRB_SUBCARRIERS * (int)ss_ceil_div(p->coded_bits / group, prb_elements(slot));
     const ss_link_transport t = scenario->transport =
         ss_link_transport_of((int)p->payload_bits, (int)p->coded_bits, p->payload_bits,
                              p->coded_bits, order, slot->layers);
@@ -152,12 +155,10 @@ static ss_status choose_slot(const ss_link_params *p, ss_link_scenario *scenario
                            .layers = (int)p->layers,
                            .rx = (int)(p->rx_antennas ? p->rx_antennas : p->layers)};
     if (assign_symbols(p, slot, err) ||
-        (p->mcs_given ? size_by_mcs : size_by_bits)(p, scenario, err))
+        (p->mcs_given ? size_by_mcs(p, scenario, err) : size_by_bits(p, scenario, err)))
         return err->status;
     slot->bits_per_symbol = transport->bits_per_symbol;
     slot->coded_bits = transport->coded_bits;
-    const int prb_bits = prb_elements(slot) * slot->bits_per_symbol * slot->layers;
-    slot->subcarriers = SS_LINK_PRB_SUBCARRIERS * (int)ss_ceil_div(slot->coded_bits, prb_bits);
     scenario->ofdm = ss_link_ofdm_of(slot->subcarriers, numerology_of(p));
     return p->payload_hex ? check_payload(p->payload_hex, transport->payload_bits, err) : SS_OK;
 }
@@ -202,15 +203,36 @@ static bool sends_payload(const ss_link_params *p)
     return false;
 }
 
+/* Returns the payload with the shorter CRC, over the coded bits of all transmissions. The sizes of
+ * an MCS are those of the summaries. */
+static double code_rate(const ss_link_params *p, const double greatest[SS_MAX_ARRAYS])
+{
+    const double payload = p->mcs_given ? greatest[SS_LINK_TRANSPORT_BLOCK_BITS]
+                                        : (double)p->payload_bits,
+                 coded = p->mcs_given ? greatest[SS_LINK_TRANSMITTED_BITS] : (double)p->coded_bits;
+    return (payload + 16) / (coded * (double)p->redundancy_versions.count);
+}
+
+static bool is_all_zeros(const char *digits)
+{
+    return digits && !digits[strspn(digits, "0")];
+}
+
 int ss_link_review(const void *params, const double greatest[SS_MAX_ARRAYS],
                    const char *warnings[SS_MAX_REVIEW_WARNINGS])
 {
     const ss_link_params *p = params;
     const bool all_fail = greatest[SS_LINK_THROUGHPUT] == 0;
     int count = 0;
-    if (p->payload_bits > p->coded_bits * (int64_t)p->redundancy_versions.count)
-        warnings[count++] =
-            "the code rate is above 1, so no block can be decoded; raise coded_bits";
+    /* TS 38.214 lets a receiver give up above a rate of 0.95. */
+    if (code_rate(p, greatest) > (all_fail ? 0.95 : 1))
+        warnings[count++] = p->mcs_given ? "the code rate with the CRC is above 0.95, which is too "
+                                           "high to decode; raise prbs or symbols, or lower mcs"
+                                         : "the code rate with the CRC is above 0.95, which is too "
+                                           "high to decode; raise coded_bits";
+    else if (is_all_zeros(p->payload_hex))
+        warnings[count++] = "a decoder that hears nothing also decides zeros, so these error rates "
+                            "are too low; remove payload_hex";
     if (all_fail && !sends_payload(p))
         warnings[count++] = "no block was decoded, and versions 1 and 2 alone seldom can be; start "
                             "redundancy_versions with 0";
