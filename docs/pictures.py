@@ -70,7 +70,8 @@ def nr_study(program: str) -> Figure:
     (published,) = left.plot(snr_db, errors / blocks, "x", color="C3", markersize=7)
     left.legend([left.containers[0], published], ["sigsweep", "AFF3CT"], fontsize="small")
     plot.throughput_curves(result(program, "uplink"), ax=right).set_title("Three uplink cases with HARQ")
-    (required,) = right.plot(list(UPLINK_CASES.values()), [0.7] * len(UPLINK_CASES), "k*", markersize=8)
+    right.scatter(list(UPLINK_CASES.values()), [0.7] * 3, 110, ["C0", "C1", "C2"], marker="*", zorder=3)
+    (required,) = right.plot([], [], "*", color="0.3", markersize=9)
     right.legend([*right.containers, required], [*UPLINK_CASES, "Required"], fontsize="small", loc="lower right")
     return figure
 
