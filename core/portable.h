@@ -37,6 +37,12 @@
 #define SS_PI 3.14159265358979323846
 #define SS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+SS_INLINE float ss_clampf(float value, float low, float high)
+{
+    const float raised = value > low ? value : low;
+    return raised < high ? raised : high;
+}
+
 SS_INLINE int64_t ss_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

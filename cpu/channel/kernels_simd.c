@@ -201,12 +201,6 @@ static void apply_common_phase(const tile *t, planes *y)
 
 /* ---- Output ---- */
 
-static inline float clamp(float value, float low, float high)
-{
-    const float raised = value > low ? value : low;
-    return raised < high ? raised : high;
-}
-
 /* Rounds and saturates real or imaginary parts to int16 values. It sets `clipped` to 1 where they
  * saturated, and to 0 elsewhere. */
 static void round_part(const float *part, int count, bool truncate, int32_t *rounded,
@@ -217,8 +211,8 @@ static void round_part(const float *part, int count, bool truncate, int32_t *rou
     const float shifter = truncate ? 0 : 0x1.8p23f;
 #pragma omp simd
     for (int i = 0; i < count; i++) {
-        const float whole = (float)(int32_t)((clamp(part[i], -1e5f, 1e5f) + shifter) - shifter);
-        const float saturated = clamp(whole, INT16_MIN, INT16_MAX);
+        const float whole = (float)(int32_t)((ss_clampf(part[i], -1e5f, 1e5f) + shifter) - shifter);
+        const float saturated = ss_clampf(whole, INT16_MIN, INT16_MAX);
         rounded[i] = (int32_t)saturated;
         clipped[i] = saturated != whole;
     }

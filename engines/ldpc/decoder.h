@@ -17,9 +17,10 @@ typedef enum { SS_LDPC_LAYERED, SS_LDPC_BELIEF_PROPAGATION } ss_ldpc_algorithm;
 
 typedef struct {
     ss_ldpc_algorithm algorithm;
-    int iterations; /* The most iterations. */
+    int iterations; /* The greatest number of iterations. */
     /* Stop once the checks hold. The layered decoder tests its core rows after an iteration, and an
-     * extension row as it updates it. */
+     * extension row as it updates it. An extension check holds if the signs that it receives have
+     * even parity, or if its message outweighs the bit of its own column. */
     bool early_stop;
     int offset; /* What min-sum takes off a message's magnitude, in the layered decoder's units. */
 } ss_ldpc_decoder;
@@ -58,29 +59,23 @@ SS_INLINE int ss_ldpc_layered_input(int soft_bit)
 /* ---- Belief propagation. A check sends a bit 2 atanh of the product of tanh(q / 2) over the LLRs
  * q of its other bits. ---- */
 
-SS_INLINE float ss_ldpc_clamp(float x, float low, float high)
-{
-    x = x < low ? low : x;
-    return x > high ? high : x;
-}
-
 /* Returns a soft bit as an LLR. Single precision limits a message to 16.6, and a wrong input must
  * not outweigh that. */
 SS_INLINE float ss_ldpc_bp_input(int soft_bit)
 {
-    return ss_ldpc_clamp((float)soft_bit / SS_LDPC_SOFT_ONE, -16, 16);
+    return ss_clampf((float)soft_bit / SS_LDPC_SOFT_ONE, -16, 16);
 }
 
 /* Returns tanh(q / 2). It is never 0, so that a product can be divided by it. */
 SS_INLINE float ss_ldpc_bp_factor(float q)
 {
-    const float e = expf(-ss_ldpc_clamp(fabsf(q), 1e-4f, 20));
+    const float e = expf(-ss_clampf(fabsf(q), 1e-4f, 20));
     return copysignf((1 - e) / (1 + e), q);
 }
 
 /* Returns the message to the bit whose factor is `own`, from the product of all the factors. */
 SS_INLINE float ss_ldpc_bp_message(float product, float own)
 {
-    const float others = ss_ldpc_clamp(product / own, -1 + 0x1p-23f, 1 - 0x1p-23f);
+    const float others = ss_clampf(product / own, -1 + 0x1p-23f, 1 - 0x1p-23f);
     return logf((1 + others) / (1 - others));
 }

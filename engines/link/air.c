@@ -27,10 +27,10 @@ bool ss_link_air_needs_samples(const ss_link_scenario *scenario)
            propagation->wiener_increment_rad > 0;
 }
 
-static int64_t first_sample(const ss_link_step *step)
+static int64_t first_sample(const ss_link_context *context)
 {
-    return (int64_t)step->transmission * HARQ_SLOTS * SLOT_FFTS *
-           ss_link_fft_size(&step->scenario->ofdm);
+    return (int64_t)context->transmission * HARQ_SLOTS * SLOT_FFTS *
+           ss_link_fft_size(&context->scenario->ofdm);
 }
 
 /* ---- The response ---- */
@@ -89,19 +89,19 @@ ss_status ss_link_air_prepare(ss_link_air *air, const ss_link_engines *engines,
     return scenario->fades ? prepare_paths(air, engines, scenario, err) : SS_OK;
 }
 
-ss_status ss_link_air_response(ss_link_air *air, const ss_link_step *step,
+ss_status ss_link_air_response(ss_link_air *air, const ss_link_context *context,
                                ss_link_response *response, ss_error *err)
 {
-    const ss_link_slot *slot = &step->scenario->slot;
+    const ss_link_slot *slot = &context->scenario->slot;
     ss_link_response_args *args = &air->paths;
     *response = (ss_link_response){0};
-    if (!step->scenario->fades)
+    if (!context->scenario->fades)
         return SS_OK;
-    const size_t rows = (size_t)slot->rx * slot->layers * args->times, count = step->chunk.count;
+    const size_t rows = (size_t)slot->rx * slot->layers * args->times, count = context->chunk.count;
     const size_t gains = rows * args->rays.fading.paths, values = rows * slot->subcarriers;
-    if (ss_channel_fader_draw(&air->fader, step->chunk.first, step->chunk.count, err) ||
-        ss_link_reserve(step, &air->gains, gains * sizeof(ss_complex), err) ||
-        ss_link_reserve(step, &air->response, values * sizeof(ss_complex), err))
+    if (ss_channel_fader_draw(&air->fader, context->chunk.first, context->chunk.count, err) ||
+        ss_link_reserve(context, &air->gains, gains * sizeof(ss_complex), err) ||
+        ss_link_reserve(context, &air->response, values * sizeof(ss_complex), err))
         return err->status;
     args->rays = air->fader.rays;
     args->gains = air->gains.data;
@@ -110,10 +110,10 @@ ss_status ss_link_air_response(ss_link_air *air, const ss_link_step *step,
     for (int time = 0; time < args->times; time++) {
         response->symbol_times[time] = (uint8_t)time;
         args->samples[time] =
-            (double)(first_sample(step) + ss_link_window_start(&air->ofdm, time)) +
+            (double)(first_sample(context) + ss_link_window_start(&air->ofdm, time)) +
             (args->fft_size - 1) / 2.0;
     }
-    const ss_link_engines *engines = &step->engines;
+    const ss_link_engines *engines = &context->engines;
     return engines->link->make_path_gains(engines->device, args, count * gains, err)
                ? err->status
                : engines->link->add_paths(engines->device, args, count * values / 2, err);
@@ -122,57 +122,57 @@ ss_status ss_link_air_response(ss_link_air *air, const ss_link_step *step,
 /* ---- Samples ---- */
 
 /* Gives the filter of a channel without fading. */
-static ss_status make_identity(ss_link_air *air, const ss_link_step *step,
+static ss_status make_identity(ss_link_air *air, const ss_link_context *context,
                                ss_channel_filter *filter, ss_error *err)
 {
-    const ss_link_slot *slot = &step->scenario->slot;
+    const ss_link_slot *slot = &context->scenario->slot;
     const size_t links = (size_t)slot->rx * slot->layers;
-    if (ss_link_reserve(step, &air->identity, links * sizeof(ss_complex), err))
+    if (ss_link_reserve(context, &air->identity, links * sizeof(ss_complex), err))
         return err->status;
-    *filter = step->scenario->propagation.layout;
+    *filter = context->scenario->propagation.layout;
     filter->segments = 1;
     filter->antennas = slot->rx;
     filter->taps = air->identity.data;
     const ss_link_expand_args args = {
         .slot = {.subcarriers = 1, .symbols = 1, .layers = slot->layers, .rx = slot->rx},
         .values = filter->taps};
-    return step->engines.link->expand_response(step->engines.device, &args,
-                                               links * step->chunk.count, err);
+    return context->engines.link->expand_response(context->engines.device, &args,
+                                                  links * context->chunk.count, err);
 }
 
-static ss_status apply_channel(ss_link_air *air, const ss_link_step *step,
+static ss_status apply_channel(ss_link_air *air, const ss_link_context *context,
                                const ss_link_ofdm_args *ofdm, ss_error *err)
 {
     /* No pilot or QAM symbol has a larger magnitude than this corner of 256-QAM. */
     const float largest_symbol = 1.63f;
-    const ss_link_scenario *scenario = step->scenario;
+    const ss_link_scenario *scenario = context->scenario;
     ss_channel_apply_args args = {
-        .span = {.first_realization = step->chunk.first,
-                 .realizations = step->chunk.count,
+        .span = {.first_realization = context->chunk.first,
+                 .realizations = context->chunk.count,
                  .antennas = scenario->slot.rx,
-                 .first = first_sample(step),
+                 .first = first_sample(context),
                  .count = ofdm->received_samples},
         .input = {.samples = ofdm->sent,
-                  .first = first_sample(step),
+                  .first = first_sample(context),
                   .count = air->ofdm.starts[ofdm->symbols],
                   .peak = largest_symbol * ofdm->scale * (float)ofdm->subcarriers},
         .impairments = scenario->propagation.impairments,
         .samples = air->received.data,
         .sums = air->sums.data,
         .summed_end = ofdm->received_samples};
-    const ss_link_engines *engines = &step->engines;
+    const ss_link_engines *engines = &context->engines;
     if ((scenario->fades ? ss_channel_fader_filter(&air->fader, &args.span, &args.filter, err)
-                         : make_identity(air, step, &args.filter, err)) ||
+                         : make_identity(air, context, &args.filter, err)) ||
         ss_channel_propagation_wiener_phase(&scenario->propagation, engines->device,
                                             engines->channel, &air->phases, &args, err))
         return err->status;
     return engines->channel->apply(engines->device, &args, err);
 }
 
-static ss_status reserve_samples(ss_link_air *air, const ss_link_step *step,
+static ss_status reserve_samples(ss_link_air *air, const ss_link_context *context,
                                  ss_link_ofdm_args *args, ss_error *err)
 {
-    const ss_link_slot *slot = &step->scenario->slot;
+    const ss_link_slot *slot = &context->scenario->slot;
     const size_t points = (size_t)slot->symbols * ss_link_fft_size(&air->ofdm);
     const int samples = air->ofdm.starts[slot->symbols];
     *args = (ss_link_ofdm_args){.ofdm = air->ofdm,
@@ -182,9 +182,9 @@ static ss_status reserve_samples(ss_link_air *air, const ss_link_step *step,
                                 /* Whole vectors of four samples are quickest. */
                                 .received_samples =
                                     4 * (int)ss_ceil_div(samples + air->ofdm.window_lag, 4)};
-    if (ss_link_reserve(step, &air->spectra, sizeof(ss_complex) * slot->rx * points, err) ||
-        ss_link_reserve(step, &air->sent, sizeof(ss_complex) * slot->layers * samples, err) ||
-        ss_link_reserve(step, &air->received,
+    if (ss_link_reserve(context, &air->spectra, sizeof(ss_complex) * slot->rx * points, err) ||
+        ss_link_reserve(context, &air->sent, sizeof(ss_complex) * slot->layers * samples, err) ||
+        ss_link_reserve(context, &air->received,
                         2 * sizeof(int16_t) * slot->rx * args->received_samples, err))
         return err->status;
     args->spectra = air->spectra.data;
@@ -193,28 +193,28 @@ static ss_status reserve_samples(ss_link_air *air, const ss_link_step *step,
     return SS_OK;
 }
 
-ss_status ss_link_air_send(ss_link_air *air, const ss_link_step *step,
+ss_status ss_link_air_send(ss_link_air *air, const ss_link_context *context,
                            ss_link_receive_args *receive, ss_error *err)
 {
-    const ss_link_slot *slot = &step->scenario->slot;
-    const ss_link_engine *link = step->engines.link;
-    const ss_channel_engine *channel = step->engines.channel;
-    ss_device *device = step->engines.device;
+    const ss_link_slot *slot = &context->scenario->slot;
+    const ss_link_engine *link = context->engines.link;
+    const ss_channel_engine *channel = context->engines.channel;
+    ss_device *device = context->engines.device;
     const int size = ss_link_fft_size(&air->ofdm);
-    const size_t points = (size_t)step->chunk.count * slot->symbols * size;
+    const size_t points = (size_t)context->chunk.count * slot->symbols * size;
     ss_link_ofdm_args args;
-    if (reserve_samples(air, step, &args, err))
+    if (reserve_samples(air, context, &args, err))
         return err->status;
     args.grids = receive->sent;
     receive->spectra = args.spectra;
     receive->fft_size = size;
     receive->scale =
-        1 / ((float)size * args.scale * sqrtf(step->scenario->fades ? (float)slot->layers : 1));
+        1 / ((float)size * args.scale * sqrtf(context->scenario->fades ? (float)slot->layers : 1));
     if (link->place_subcarriers(device, &args, slot->layers * points, err) ||
         channel->fft(device, &air->inverse_plans, args.spectra, slot->layers * points, size, true,
                      err) ||
         link->add_prefixes(device, &args, slot->layers * points, err) ||
-        apply_channel(air, step, &args, err) ||
+        apply_channel(air, context, &args, err) ||
         link->cut_windows(device, &args, slot->rx * points, err))
         return err->status;
     return channel->fft(device, &air->forward_plans, args.spectra, slot->rx * points, size, false,

@@ -23,11 +23,11 @@ ss_status ss_link_air_prepare(ss_link_air *air, const ss_link_engines *engines,
                               const ss_link_scenario *scenario, ss_error *err);
 
 /* Gives the response in the middle of each FFT window. */
-ss_status ss_link_air_response(ss_link_air *air, const ss_link_step *step,
+ss_status ss_link_air_response(ss_link_air *air, const ss_link_context *context,
                                ss_link_response *response, ss_error *err);
 
 /* Sends `receive->sent` as samples, and sets its `spectra`, `fft_size` and `scale`. */
-ss_status ss_link_air_send(ss_link_air *air, const ss_link_step *step,
+ss_status ss_link_air_send(ss_link_air *air, const ss_link_context *context,
                            ss_link_receive_args *receive, ss_error *err);
 
 double ss_link_air_bytes(const ss_link_scenario *scenario);

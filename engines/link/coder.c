@@ -8,22 +8,24 @@ static ss_status append_crcs(const ss_link_engines *engines, const ss_link_crc_a
                : engines->link->append(engines->device, args, rows, err);
 }
 
-static ss_status make_code_blocks(ss_link_coder *coder, const ss_link_step *step, ss_error *err)
+static ss_status make_code_blocks(ss_link_coder *coder, const ss_link_context *context,
+                                  ss_error *err)
 {
-    const ss_link_engines *engines = &step->engines;
-    const ss_link_transport *transport = &step->scenario->transport;
+    const ss_link_engines *engines = &context->engines;
+    const ss_link_transport *transport = &context->scenario->transport;
     const int words = ss_link_transport_words(transport),
               block_words = ss_link_block_words(transport);
-    const size_t count = step->chunk.count, blocks = count * transport->blocks;
+    const size_t count = context->chunk.count, blocks = count * transport->blocks;
     const ss_link_bits_args args = {.transport = *transport,
-                                    .seed = step->scenario->seed,
-                                    .first_realization = step->chunk.first,
-                                    .fixed_payload = step->tables->fixed_payload,
+                                    .seed = context->scenario->seed,
+                                    .first_realization = context->chunk.first,
+                                    .fixed_payload = context->tables->fixed_payload,
                                     .sent = coder->transport_blocks.data,
                                     .blocks = coder->code_blocks.data,
                                     .remainders = coder->remainders.data};
-    const ss_link_crc_args outer = {step->tables->transport_crc, args.sent, words, args.remainders},
-                           inner = {step->tables->block_crc, args.blocks, block_words,
+    const ss_link_crc_args outer = {context->tables->transport_crc, args.sent, words,
+                                    args.remainders},
+                           inner = {context->tables->block_crc, args.blocks, block_words,
                                     args.remainders};
     if (engines->link->make_payloads(engines->device, &args, count * words / 4, err) ||
         append_crcs(engines, &outer, count, err) ||
@@ -32,25 +34,25 @@ static ss_status make_code_blocks(ss_link_coder *coder, const ss_link_step *step
     return transport->blocks > 1 ? append_crcs(engines, &inner, blocks, err) : SS_OK;
 }
 
-ss_status ss_link_coder_run(ss_link_coder *coder, const ss_link_step *step, ss_error *err)
+ss_status ss_link_coder_run(ss_link_coder *coder, const ss_link_context *context, ss_error *err)
 {
-    const ss_link_transport *transport = &step->scenario->transport;
+    const ss_link_transport *transport = &context->scenario->transport;
     const size_t word = sizeof(uint32_t), in_blocks = word * transport->blocks;
-    if (ss_link_reserve(step, &coder->transport_blocks, word * ss_link_transport_words(transport),
+    if (ss_link_reserve(context, &coder->transport_blocks,
+                        word * ss_link_transport_words(transport), err) ||
+        ss_link_reserve(context, &coder->code_blocks, in_blocks * ss_link_block_words(transport),
                         err) ||
-        ss_link_reserve(step, &coder->code_blocks, in_blocks * ss_link_block_words(transport),
-                        err) ||
-        ss_link_reserve(step, &coder->codewords,
-                        in_blocks * ss_ldpc_codeword_words(&step->tables->code), err) ||
-        ss_link_reserve(step, &coder->remainders, in_blocks, err) ||
-        make_code_blocks(coder, step, err))
+        ss_link_reserve(context, &coder->codewords,
+                        in_blocks * ss_ldpc_codeword_words(&context->tables->code), err) ||
+        ss_link_reserve(context, &coder->remainders, in_blocks, err) ||
+        make_code_blocks(coder, context, err))
         return err->status;
-    ss_ldpc_encode_args args = {.code = step->tables->code,
-                                .blocks = step->chunk.count * transport->blocks,
+    ss_ldpc_encode_args args = {.code = context->tables->code,
+                                .blocks = context->chunk.count * transport->blocks,
                                 .info = coder->code_blocks.data,
                                 .pitch = ss_link_block_words(transport),
                                 .codewords = coder->codewords.data};
-    return ss_ldpc_encode(step->engines.ldpc, step->engines.device, &args, err);
+    return ss_ldpc_encode(context->engines.ldpc, context->engines.device, &args, err);
 }
 
 double ss_link_coder_bytes(const ss_link_scenario *scenario)

@@ -10,7 +10,7 @@ typedef struct {
     ss_buffer code_blocks, remainders;
 } ss_link_coder;
 
-ss_status ss_link_coder_run(ss_link_coder *coder, const ss_link_step *step, ss_error *err);
+ss_status ss_link_coder_run(ss_link_coder *coder, const ss_link_context *context, ss_error *err);
 
 /* Returns the device memory that a realization needs. The other stages have the same function. */
 double ss_link_coder_bytes(const ss_link_scenario *scenario);

@@ -1,39 +1,40 @@
 #include "engines/link/decoder.h"
 
-static ss_status reserve(ss_link_decoder *decoder, const ss_link_step *step, ss_error *err)
+static ss_status reserve(ss_link_decoder *decoder, const ss_link_context *context, ss_error *err)
 {
-    const ss_link_transport *transport = &step->scenario->transport;
+    const ss_link_transport *transport = &context->scenario->transport;
     const size_t word = sizeof(uint32_t), blocks = transport->blocks;
     const bool failed =
-        ss_link_reserve(step, &decoder->combined,
-                        blocks * ss_link_version_of(step)->soft_pitch * sizeof(int16_t), err) ||
-        ss_link_reserve(step, &decoder->ended, 1, err) ||
-        ss_link_reserve(step, &decoder->decisions, blocks * transport->lifting * word, err) ||
-        ss_link_reserve(step, &decoder->iterations, blocks * word, err) ||
-        ss_link_reserve(step, &decoder->decoded, ss_link_transport_words(transport) * word, err) ||
-        ss_link_reserve(step, &decoder->remainders, word, err) ||
-        ss_link_reserve(step, &decoder->comparisons, sizeof(ss_link_comparison), err);
+        ss_link_reserve(context, &decoder->combined,
+                        blocks * ss_link_version_of(context)->soft_pitch * sizeof(int16_t), err) ||
+        ss_link_reserve(context, &decoder->ended, 1, err) ||
+        ss_link_reserve(context, &decoder->decisions, blocks * transport->lifting * word, err) ||
+        ss_link_reserve(context, &decoder->iterations, blocks * word, err) ||
+        ss_link_reserve(context, &decoder->decoded, ss_link_transport_words(transport) * word,
+                        err) ||
+        ss_link_reserve(context, &decoder->remainders, word, err) ||
+        ss_link_reserve(context, &decoder->comparisons, sizeof(ss_link_comparison), err);
     return failed ? err->status : SS_OK;
 }
 
-static ss_status decode_blocks(ss_link_decoder *decoder, const ss_link_step *step,
+static ss_status decode_blocks(ss_link_decoder *decoder, const ss_link_context *context,
                                const int16_t *soft_bits, ss_error *err)
 {
-    const ss_link_engines *engines = &step->engines;
-    const ss_link_version *version = ss_link_version_of(step);
+    const ss_link_engines *engines = &context->engines;
+    const ss_link_version *version = ss_link_version_of(context);
     const ss_link_transport *transport = &version->transport;
     const int longest =
         transport->coded_bits - ss_link_block_start(transport, transport->blocks - 1);
     const ss_link_recover_args recover = {.version = *version,
                                           .has_repeats = longest > transport->buffer_bits,
-                                          .combines = step->transmission > 0,
+                                          .combines = context->transmission > 0,
                                           .received = soft_bits,
                                           .groups = decoder->combined.data,
                                           .comparisons = decoder->comparisons.data};
     const ss_ldpc_decode_args decode = {
-        .code = ss_link_code_after(step->scenario, step->transmission + 1),
-        .decoder = step->scenario->decoder,
-        .blocks = step->chunk.count * transport->blocks,
+        .code = ss_link_code_after(context->scenario, context->transmission + 1),
+        .decoder = context->scenario->decoder,
+        .blocks = context->chunk.count * transport->blocks,
         .soft_bits = decoder->combined.data,
         .pitch = version->soft_pitch,
         .skipped = recover.combines ? decoder->ended.data : NULL,
@@ -48,45 +49,46 @@ static ss_status decode_blocks(ss_link_decoder *decoder, const ss_link_step *ste
 
 /* Joins the code blocks, compares them with what was sent, and computes the CRCs of their payloads.
  */
-static ss_status check_blocks(ss_link_decoder *decoder, const ss_link_step *step, uint32_t *sent,
-                              ss_error *err)
+static ss_status check_blocks(ss_link_decoder *decoder, const ss_link_context *context,
+                              uint32_t *sent, ss_error *err)
 {
-    const ss_link_engines *engines = &step->engines;
-    const ss_link_bits_args join = {.transport = step->scenario->transport,
+    const ss_link_engines *engines = &context->engines;
+    const ss_link_bits_args join = {.transport = context->scenario->transport,
                                     .sent = sent,
                                     .decoded = decoder->decoded.data,
                                     .remainders = decoder->remainders.data,
                                     .decisions = decoder->decisions.data,
                                     .comparisons = decoder->comparisons.data};
-    const ss_link_crc_args crc = {step->tables->transport_crc, join.decoded,
+    const ss_link_crc_args crc = {context->tables->transport_crc, join.decoded,
                                   ss_link_transport_words(&join.transport), join.remainders};
-    const size_t count = step->chunk.count;
+    const size_t count = context->chunk.count;
     return engines->link->join(engines->device, &join, count * crc.pitch, err)
                ? err->status
                : engines->link->divide(engines->device, &crc, count * ss_link_crc_groups(&crc.crc),
                                        err);
 }
 
-ss_status ss_link_decoder_run(ss_link_decoder *decoder, const ss_link_step *step,
+ss_status ss_link_decoder_run(ss_link_decoder *decoder, const ss_link_context *context,
                               const int16_t *soft_bits, uint32_t *sent, ss_link_counts *counts,
                               ss_error *err)
 {
-    if (reserve(decoder, step, err) || decode_blocks(decoder, step, soft_bits, err) ||
-        check_blocks(decoder, step, sent, err))
+    if (reserve(decoder, context, err) || decode_blocks(decoder, context, soft_bits, err) ||
+        check_blocks(decoder, context, sent, err))
         return err->status;
-    const ss_link_score_args args = {.transport = step->scenario->transport,
-                                     .realizations = step->chunk.count,
-                                     .is_first = step->transmission == 0,
-                                     .is_last =
-                                         step->transmission + 1 == step->scenario->transmissions,
+    const ss_link_score_args args = {.transport = context->scenario->transport,
+                                     .realizations = context->chunk.count,
+                                     .is_first = context->transmission == 0,
+                                     .is_last = context->transmission + 1 ==
+                                                context->scenario->transmissions,
                                      .decoded = decoder->decoded.data,
                                      .remainders = decoder->remainders.data,
                                      .iterations = decoder->iterations.data,
                                      .comparisons = decoder->comparisons.data,
                                      .ended = decoder->ended.data,
                                      .counts = counts};
-    return step->engines.link->score(step->engines.device, &args,
-                                     ss_ceil_div(step->chunk.count, SS_LINK_SCORED_TOGETHER), err);
+    return context->engines.link->score(context->engines.device, &args,
+                                        ss_ceil_div(context->chunk.count, SS_LINK_SCORED_TOGETHER),
+                                        err);
 }
 
 double ss_link_decoder_bytes(const ss_link_scenario *scenario)

@@ -12,7 +12,7 @@ typedef struct {
 
 /* Decodes after a transmission with these soft bits, and compares with the transport blocks that
  * were `sent`. It adds to `counts`. All three lie on the device. */
-ss_status ss_link_decoder_run(ss_link_decoder *decoder, const ss_link_step *step,
+ss_status ss_link_decoder_run(ss_link_decoder *decoder, const ss_link_context *context,
                               const int16_t *soft_bits, uint32_t *sent, ss_link_counts *counts,
                               ss_error *err);
 

@@ -3,7 +3,8 @@
  * Two neighbouring pilots of a port form a pair, whose mean cancels the other port of their
  * subcarriers. A window of neighbouring pairs is averaged, and the subcarriers take the straight
  * line through the two nearest windows. The windows stay within the band, so at its edges the line
- * goes on. */
+ * goes on, for at most half a PRB. Any further, it would add more noise than a wide window saves.
+ */
 #pragma once
 
 #include "engines/link/response.h"
@@ -40,7 +41,7 @@ SS_INLINE void ss_link_estimate_item(const ss_link_estimate_args *args, uint32_t
     const int offset = subcarrier - (2 * window - 1 + layer / 2),
               last = slot->subcarriers / 4 - window;
     const int first = (int)ss_max(0, ss_min(offset / 4, last - 1));
-    const float weight = last ? (float)(offset - 4 * first) / 4 : 0;
+    const float weight = last ? ss_clampf((float)(offset - 4 * first) / 4, -1.5f, 2.5f) : 0;
     ss_complex sum = {0, 0};
     for (int i = 0; i < window + (last > 0); i++)
         sum = ss_cscale_add(ss_link_pair_estimate(slot, received, symbol, layer, first + i),

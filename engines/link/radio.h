@@ -12,13 +12,13 @@ typedef struct {
 
 /* Fills the route's `map` and `receive` for a transmission, except for their slots. With
  * `wants_response`, the latter has the true response even if the radio does not need it. */
-ss_status ss_link_radio_plan(ss_link_radio *radio, const ss_link_step *step,
+ss_status ss_link_radio_plan(ss_link_radio *radio, const ss_link_context *context,
                              const uint32_t *codewords, bool wants_response, ss_link_route *route,
                              ss_error *err);
 
 /* Makes the sent and the received slots, and points the route at them. */
-ss_status ss_link_radio_run(ss_link_radio *radio, const ss_link_step *step, ss_link_route *route,
-                            ss_error *err);
+ss_status ss_link_radio_run(ss_link_radio *radio, const ss_link_context *context,
+                            ss_link_route *route, ss_error *err);
 
 double ss_link_radio_bytes(const ss_link_scenario *scenario);
 void ss_link_radio_release(ss_link_radio *radio, const ss_link_engines *engines);

@@ -19,56 +19,56 @@ static void interpolate_in_time(const ss_link_slot *slot, ss_link_response *resp
         const int before = slot->dmrs_symbols[time], after = slot->dmrs_symbols[time + 1];
         response->symbol_times[symbol] = (uint8_t)time;
         response->weights[symbol] =
-            ss_ldpc_clamp((float)(symbol - before) / (float)(after - before), -0.5f, 1.5f);
+            ss_clampf((float)(symbol - before) / (float)(after - before), -0.5f, 1.5f);
     }
 }
 
 /* Sets the response of `demap` to an estimate, whose own noise then adds to that of each layer. */
-static ss_status estimate(ss_link_receiver *receiver, const ss_link_step *step,
+static ss_status estimate(ss_link_receiver *receiver, const ss_link_context *context,
                           ss_link_demap_args *demap, ss_error *err)
 {
     const ss_link_slot *slot = &demap->slot;
-    if (ss_link_reserve(step, &receiver->estimates, estimate_values(slot) * sizeof(ss_complex),
+    if (ss_link_reserve(context, &receiver->estimates, estimate_values(slot) * sizeof(ss_complex),
                         err))
         return err->status;
-    const ss_link_estimate_args args = {*slot, step->scenario->estimate_window, demap->received,
+    const ss_link_estimate_args args = {*slot, context->scenario->estimate_window, demap->received,
                                         receiver->estimates.data};
     demap->response = (ss_link_response){.values = args.estimates};
     interpolate_in_time(slot, &demap->response);
     demap->noise_power *= 1 + (float)slot->layers / (float)(4 * args.window);
-    return step->engines.link->estimate(step->engines.device, &args,
-                                        step->chunk.count * estimate_values(slot), err);
+    return context->engines.link->estimate(context->engines.device, &args,
+                                           context->chunk.count * estimate_values(slot), err);
 }
 
-ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_step *step,
+ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_context *context,
                                 ss_link_route *route, ss_error *err)
 {
-    const ss_link_slot *slot = &step->tables->slot;
-    if (ss_link_reserve(step, &receiver->soft_bits, slot->coded_bits * sizeof(int16_t), err))
+    const ss_link_slot *slot = &context->tables->slot;
+    if (ss_link_reserve(context, &receiver->soft_bits, slot->coded_bits * sizeof(int16_t), err))
         return err->status;
     route->demap = (ss_link_demap_args){
         .slot = *slot,
         .response = route->receive.response,
-        .noise_power = (float)fmax(least_noise_power, step->scenario->noise_power),
+        .noise_power = (float)fmax(least_noise_power, context->scenario->noise_power),
         .coded_elements = slot->coded_bits / (slot->bits_per_symbol * slot->layers),
         .soft_bits = receiver->soft_bits.data};
     return SS_OK;
 }
 
-ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_step *step,
+ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_context *context,
                                ss_link_route *route, ss_error *err)
 {
     ss_link_demap_args *args = &route->demap;
     args->received = route->receive.received;
-    if (step->scenario->estimate_window && estimate(receiver, step, args, err))
+    if (context->scenario->estimate_window && estimate(receiver, context, args, err))
         return err->status;
-    const ss_link_engine *link = step->engines.link;
+    const ss_link_engine *link = context->engines.link;
     const int layers = args->slot.layers;
     return (layers == 1   ? link->demap_1
             : layers == 2 ? link->demap_2
             : layers == 3 ? link->demap_3
-                          : link->demap_4)(step->engines.device, args,
-                                           (size_t)step->chunk.count * args->coded_elements, err);
+                          : link->demap_4)(
+        context->engines.device, args, (size_t)context->chunk.count * args->coded_elements, err);
 }
 
 double ss_link_receiver_bytes(const ss_link_scenario *scenario)

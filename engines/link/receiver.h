@@ -10,12 +10,12 @@ typedef struct {
 } ss_link_receiver;
 
 /* Fills the route's `demap` from its `receive`, as for a receiver that knows the response. */
-ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_step *step,
+ss_status ss_link_receiver_plan(ss_link_receiver *receiver, const ss_link_context *context,
                                 ss_link_route *route, ss_error *err);
 
 /* Makes the soft bits of the route's received slots. It estimates the response if the scenario says
  * so. */
-ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_step *step,
+ss_status ss_link_receiver_run(ss_link_receiver *receiver, const ss_link_context *context,
                                ss_link_route *route, ss_error *err);
 
 double ss_link_receiver_bytes(const ss_link_scenario *scenario);

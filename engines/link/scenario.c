@@ -57,11 +57,11 @@ static ss_link_crc make_crc(uint32_t polynomial, int degree, int bits, word_curs
     const int groups = ss_link_crc_groups(&crc);
     uint32_t *weights = take_words(cursor, groups, &crc.weights);
     const uint32_t one = 1U << (degree - 1),
-                   step = ss_link_crc_shift(&crc, one, SS_LINK_CRC_GROUP_BITS);
+                   group_shift = ss_link_crc_shift(&crc, one, SS_LINK_CRC_GROUP_BITS);
     weights[groups - 1] = one;
     uint32_t weight = ss_link_crc_shift(&crc, one, bits - (groups - 1) * SS_LINK_CRC_GROUP_BITS);
     for (int group = groups - 2; group >= 0;
-         group--, weight = ss_link_crc_multiply(&crc, weight, step))
+         group--, weight = ss_link_crc_multiply(&crc, weight, group_shift))
         weights[group] = weight;
     return crc;
 }

@@ -56,16 +56,16 @@ typedef struct {
     const ss_link_tables *tables;
     ss_link_chunk chunk;
     int transmission; /* It counts from 0. */
-} ss_link_step;
+} ss_link_context;
 
-static inline const ss_link_version *ss_link_version_of(const ss_link_step *step)
+static inline const ss_link_version *ss_link_version_of(const ss_link_context *context)
 {
-    return &step->tables->versions[step->scenario->versions[step->transmission]];
+    return &context->tables->versions[context->scenario->versions[context->transmission]];
 }
 
 /* Makes a buffer hold `bytes` for each realization of the chunk. */
-static inline ss_status ss_link_reserve(const ss_link_step *step, ss_buffer *buffer, size_t bytes,
-                                        ss_error *err)
+static inline ss_status ss_link_reserve(const ss_link_context *context, ss_buffer *buffer,
+                                        size_t bytes, ss_error *err)
 {
-    return ss_buffer_reserve(step->engines.device, buffer, bytes * step->chunk.count, err);
+    return ss_buffer_reserve(context->engines.device, buffer, bytes * context->chunk.count, err);
 }

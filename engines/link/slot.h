@@ -23,7 +23,7 @@ typedef struct {
     int dmrs_count;
     uint8_t dmrs_symbols[SS_LINK_MAX_SYMBOLS], data_symbols[SS_LINK_MAX_SYMBOLS];
     /* The position of each OFDM symbol among `data_symbols`, or -1 if it has pilots. */
-    int8_t data_positions[SS_LINK_MAX_SYMBOLS];
+    int16_t data_positions[SS_LINK_MAX_SYMBOLS];
     /* The scrambling sequence, and the pilots' bits as [OFDM symbol][word], both on the device. */
     const uint32_t *scrambler, *pilots;
 } ss_link_slot;
@@ -52,10 +52,10 @@ SS_INLINE float ss_link_qam_scale(int bits_per_symbol)
  * axis of three bits has the level t0 (4 - t1 (2 - t2)). */
 SS_INLINE ss_complex ss_link_qam_symbol(uint32_t bits, int bits_per_symbol)
 {
-    float re = 0, im = 0, step = 1;
-    for (int i = bits_per_symbol - 2; i >= 0; i -= 2, step *= 2) {
-        re = ss_flip_sign(step - re, bits >> i);
-        im = ss_flip_sign(step - im, bits >> (i + 1));
+    float re = 0, im = 0, weight = 1;
+    for (int i = bits_per_symbol - 2; i >= 0; i -= 2, weight *= 2) {
+        re = ss_flip_sign(weight - re, bits >> i);
+        im = ss_flip_sign(weight - im, bits >> (i + 1));
     }
     return ss_cscale(ss_complex_of(re, im), ss_link_qam_scale(bits_per_symbol));
 }

@@ -51,13 +51,13 @@ SS_INLINE int ss_link_filler_bits(const ss_link_transport *transport)
 }
 
 /* Returns the position in the circular buffer of the first bit at or after a codeword's position.
- * The fillers of a tiny block can start in the columns that are never sent. */
+ */
 SS_INLINE int ss_link_buffer_position(const ss_link_transport *transport, int position)
 {
     const int first = SS_LINK_PUNCTURED_COLUMNS * transport->lifting;
     const int64_t fillers =
         ss_min(position, (int64_t)transport->info_columns * transport->lifting) -
-        ss_max(first, transport->block_bits);
+        transport->block_bits;
     return position - first - (int)ss_max(0, fillers);
 }
 

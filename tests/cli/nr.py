@@ -167,7 +167,8 @@ def estimate(received, port, dmrs_symbols, averaged):
     def window_means(values):
         return np.lib.stride_tricks.sliding_window_view(values, min(averaged, len(places)), -1)[..., ::2, :].mean(-1)
 
-    at_pilots = along_lines(window_means(places), window_means(raw), np.arange(subcarriers))
+    middles = window_means(places)
+    at_pilots = along_lines(middles, window_means(raw), np.arange(subcarriers).clip(middles[0] - 6, middles[-1] + 6))
     gaps = np.diff(times) if len(times) > 1 else [0]
     limited = np.clip(np.arange(symbols), times[0] - gaps[0] / 2, times[-1] + gaps[-1] / 2)
     return along_lines(times, at_pilots.swapaxes(1, 2), limited).swapaxes(1, 2)

@@ -14,7 +14,7 @@ ss_status ss_link_chain_prepare(ss_link_chain *chain, ss_device *device,
     const ss_link_engines engines = {device, SS_ENGINE_FOR(device, ss_cpu_link, ss_gpu_link),
                                      SS_ENGINE_FOR(device, ss_cpu_ldpc, ss_gpu_ldpc),
                                      SS_ENGINE_FOR(device, ss_cpu_channel, ss_gpu_channel)};
-    chain->step = (ss_link_step){engines, scenario, .tables = &chain->tables};
+    chain->context = (ss_link_context){engines, scenario, .tables = &chain->tables};
     return ss_link_tables_make(&chain->tables, &engines, scenario, err)
                ? err->status
                : ss_link_air_prepare(&chain->radio.air, &engines, scenario, err);
@@ -30,8 +30,8 @@ static size_t response_values(const ss_link_slot *slot)
 static ss_status store_bits(ss_link_chain *chain, int array, ss_link_unpack_args args,
                             ss_sink *sink, ss_error *err)
 {
-    const ss_link_engines *engines = &chain->step.engines;
-    const size_t count = (size_t)chain->step.chunk.count * args.bits;
+    const ss_link_engines *engines = &chain->context.engines;
+    const size_t count = (size_t)chain->context.chunk.count * args.bits;
     args.bytes = ss_sink_room(sink, array, count, 1, engines->device, &chain->stored, err);
     if (!args.bytes || engines->link->unpack(engines->device, &args, count, err))
         return err->status;
@@ -40,8 +40,8 @@ static ss_status store_bits(ss_link_chain *chain, int array, ss_link_unpack_args
 
 static ss_status store_llrs(ss_link_chain *chain, ss_sink *sink, ss_error *err)
 {
-    const ss_link_engines *engines = &chain->step.engines;
-    const size_t count = (size_t)chain->step.chunk.count * chain->tables.slot.coded_bits;
+    const ss_link_engines *engines = &chain->context.engines;
+    const size_t count = (size_t)chain->context.chunk.count * chain->tables.slot.coded_bits;
     const ss_link_llr_args args = {chain->receiver.soft_bits.data,
                                    ss_sink_room(sink, SS_LINK_LLR, count, sizeof(float),
                                                 engines->device, &chain->stored, err)};
@@ -53,8 +53,8 @@ static ss_status store_llrs(ss_link_chain *chain, ss_sink *sink, ss_error *err)
 static ss_status store_response(ss_link_chain *chain, const ss_link_response *response,
                                 ss_sink *sink, ss_error *err)
 {
-    const ss_link_engines *engines = &chain->step.engines;
-    const size_t count = chain->step.chunk.count * response_values(&chain->tables.slot);
+    const ss_link_engines *engines = &chain->context.engines;
+    const size_t count = chain->context.chunk.count * response_values(&chain->tables.slot);
     const ss_link_expand_args args = {chain->tables.slot, *response,
                                       ss_sink_room(sink, SS_LINK_RESPONSE, count,
                                                    sizeof(ss_complex), engines->device,
@@ -67,10 +67,10 @@ static ss_status store_response(ss_link_chain *chain, const ss_link_response *re
 static ss_status store(ss_link_chain *chain, const ss_link_response *response, ss_sink *sink,
                        ss_error *err)
 {
-    const ss_link_version *version = ss_link_version_of(&chain->step);
+    const ss_link_version *version = ss_link_version_of(&chain->context);
     const ss_link_transport *transport = &version->transport;
     const ss_link_slot *slot = &chain->tables.slot;
-    const size_t elements = (size_t)chain->step.chunk.count * ss_link_slot_elements(slot);
+    const size_t elements = (size_t)chain->context.chunk.count * ss_link_slot_elements(slot);
     const ss_link_unpack_args payload = {chain->coder.transport_blocks.data,
                                          ss_link_transport_words(transport),
                                          .bits = transport->payload_bits},
@@ -88,10 +88,10 @@ static ss_status store(ss_link_chain *chain, const ss_link_response *response, s
 
 /* ---- Running ---- */
 
-static bool sends_directly(const ss_link_step *step)
+static bool sends_directly(const ss_link_context *context)
 {
-    const ss_link_scenario *scenario = step->scenario;
-    return step->engines.link->send_directly && scenario->slot.layers == 1 &&
+    const ss_link_scenario *scenario = context->scenario;
+    return context->engines.link->send_directly && scenario->slot.layers == 1 &&
            !scenario->estimate_window && !ss_link_air_needs_samples(scenario);
 }
 
@@ -99,26 +99,26 @@ static bool sends_directly(const ss_link_step *step)
  * bit. */
 static ss_status transmit(ss_link_chain *chain, ss_sink *sink, ss_error *err)
 {
-    const ss_link_step *step = &chain->step;
-    const bool wants_response = sink || !step->scenario->estimate_window,
-               is_direct = sends_directly(step);
+    const ss_link_context *context = &chain->context;
+    const bool wants_response = sink || !context->scenario->estimate_window,
+               is_direct = sends_directly(context);
     ss_link_route route;
-    if (ss_device_poll(step->engines.device, err) ||
-        ss_link_radio_plan(&chain->radio, step, chain->coder.codewords.data, wants_response, &route,
-                           err) ||
-        ss_link_receiver_plan(&chain->receiver, step, &route, err) ||
-        ((sink || !is_direct) && ss_link_radio_run(&chain->radio, step, &route, err)) ||
-        (is_direct ? step->engines.link->send_directly(step->engines.device, &route, err)
-                   : ss_link_receiver_run(&chain->receiver, step, &route, err)) ||
+    if (ss_device_poll(context->engines.device, err) ||
+        ss_link_radio_plan(&chain->radio, context, chain->coder.codewords.data, wants_response,
+                           &route, err) ||
+        ss_link_receiver_plan(&chain->receiver, context, &route, err) ||
+        ((sink || !is_direct) && ss_link_radio_run(&chain->radio, context, &route, err)) ||
+        (is_direct ? context->engines.link->send_directly(context->engines.device, &route, err)
+                   : ss_link_receiver_run(&chain->receiver, context, &route, err)) ||
         (sink && store(chain, &route.receive.response, sink, err)))
         return err->status;
-    return ss_link_decoder_run(&chain->decoder, step, chain->receiver.soft_bits.data,
+    return ss_link_decoder_run(&chain->decoder, context, chain->receiver.soft_bits.data,
                                chain->coder.transport_blocks.data, chain->counts.data, err);
 }
 
 static ss_status fetch_counts(ss_link_chain *chain, ss_link_counts *counts, ss_error *err)
 {
-    ss_device *device = chain->step.engines.device;
+    ss_device *device = chain->context.engines.device;
     return device->download(device, counts, chain->counts.data, sizeof *counts, err);
 }
 
@@ -127,11 +127,11 @@ static ss_status fetch_counts(ss_link_chain *chain, ss_link_counts *counts, ss_e
 static ss_status run_chunk(ss_link_chain *chain, ss_link_counts *counts, ss_sink *sink,
                            ss_error *err)
 {
-    ss_link_step *step = &chain->step;
-    step->transmission = 0;
-    if (ss_link_coder_run(&chain->coder, step, err) || transmit(chain, sink, err))
+    ss_link_context *context = &chain->context;
+    context->transmission = 0;
+    if (ss_link_coder_run(&chain->coder, context, err) || transmit(chain, sink, err))
         return err->status;
-    while (++step->transmission < step->scenario->transmissions) {
+    while (++context->transmission < context->scenario->transmissions) {
         const uint64_t before = counts->retransmissions;
         if (fetch_counts(chain, counts, err))
             return err->status;
@@ -146,11 +146,11 @@ static ss_status run_chunk(ss_link_chain *chain, ss_link_counts *counts, ss_sink
 ss_status ss_link_chain_run(ss_link_chain *chain, uint64_t first, int64_t count, int chunk_size,
                             ss_link_counts *counts, ss_sink *sink, ss_error *err)
 {
-    if (ss_buffer_queue_upload(chain->step.engines.device, &chain->counts, counts, sizeof *counts,
-                               err))
+    if (ss_buffer_queue_upload(chain->context.engines.device, &chain->counts, counts,
+                               sizeof *counts, err))
         return err->status;
     for (int64_t done = 0; done < count; done += chunk_size) {
-        chain->step.chunk = (ss_link_chunk){first + done, (int)ss_min(chunk_size, count - done)};
+        chain->context.chunk = (ss_link_chunk){first + done, (int)ss_min(chunk_size, count - done)};
         if (run_chunk(chain, counts, sink, err))
             return err->status;
     }
@@ -172,10 +172,10 @@ double ss_link_chain_stored_bytes(const ss_link_scenario *scenario)
 
 void ss_link_chain_release(ss_link_chain *chain)
 {
-    ss_device *device = chain->step.engines.device;
+    ss_device *device = chain->context.engines.device;
     ss_link_tables_release(&chain->tables, device);
     ss_link_coder_release(&chain->coder, device);
-    ss_link_radio_release(&chain->radio, &chain->step.engines);
+    ss_link_radio_release(&chain->radio, &chain->context.engines);
     ss_link_receiver_release(&chain->receiver, device);
     ss_link_decoder_release(&chain->decoder, device);
     ss_buffer_release(device, &chain->counts);

@@ -9,7 +9,7 @@
 
 /* Initialise a chain to {0}. It keeps its buffers and FFT plans from one point to the next. */
 typedef struct {
-    ss_link_step step;
+    ss_link_context context;
     ss_link_tables tables;
     ss_link_coder coder;
     ss_link_radio radio;

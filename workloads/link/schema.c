@@ -46,7 +46,8 @@ const ss_param ss_link_param_table[] = {
      .help = "The number of receive antennas, which is at least layers. Default: layers"},
     {FIELD(snr_db), .type = SS_PARAM_REAL, .default_value = "20", .min = -100, .max = 300,
      .unit = "dB",
-     .help = "The SNR on a used subcarrier at each receive antenna, with all layers together"},
+     .help =
+         "The SNR on a used subcarrier at each receive antenna, with all the layers that reach it"},
     SS_CHANNEL_FADING_PARAMS(offsetof(ss_link_params, propagation)),
     SS_CHANNEL_PHASE_NOISE_PARAMS(offsetof(ss_link_params, propagation)),
     {FIELD(estimation), .type = SS_PARAM_CHOICE, .choices = estimations, .default_value = "perfect",
@@ -60,9 +61,9 @@ const ss_param ss_link_param_table[] = {
      .help = "The LDPC decoder: layered offset min-sum, or the slower flooding belief propagation "
              "(bp)"},
     {FIELD(iterations), INTEGER(1, 1000), .default_value = "20",
-     .help = "The most iterations of the LDPC decoder"},
+     .help = "The greatest number of iterations of the LDPC decoder"},
     {FIELD(min_sum_offset), .type = SS_PARAM_REAL, .default_value = "0.5", .max = 8,
-     .help = "The offset that the layered decoder takes off the size of each message, as a "
+     .help = "The offset that the layered decoder takes off the magnitude of each message, as a "
              "log-likelihood ratio. It is rounded to eighths"},
     {FIELD(early_stop), .type = SS_PARAM_BOOL, .default_value = "true",
      .help = "Stop decoding a code block once its parity checks hold"},
@@ -117,10 +118,9 @@ const ss_array ss_link_arrays[] = {
     [SS_LINK_CODED] = {"coded", STORED(SS_TYPE_BYTE, SS_LINK_AXIS_CODED_BIT), .ndim = 2,
                        .long_name =
                            "coded bits of the first transmission, before scrambling (with store)"},
-    [SS_LINK_LLR] =
-        {"llr", STORED(SS_TYPE_F32, SS_LINK_AXIS_CODED_BIT), .ndim = 2,
-         .long_name =
-             "log-likelihood ratio ln P(0) / P(1) of each coded bit, clipped at 128 (with store)"},
+    [SS_LINK_LLR] = {"llr", STORED(SS_TYPE_F32, SS_LINK_AXIS_CODED_BIT), .ndim = 2,
+                     .long_name = "log-likelihood ratio ln P(0) / P(1) of each coded bit, "
+                                  "descrambled and clipped at +-128 (with store)"},
     [SS_LINK_TRANSMITTED] = {"transmitted", STORED(SS_TYPE_C64, SS_LINK_AXIS_LAYER, GRID),
                              .ndim = 4,
                              .long_name =

@@ -61,7 +61,7 @@ static ss_status assign_symbols(const ss_link_params *p, ss_link_slot *slot, ss_
     }
     for (int symbol = 0; symbol < slot->symbols; symbol++) {
         const int position = symbol - slot->dmrs_count;
-        slot->data_positions[symbol] = (int8_t)(has_pilots[symbol] ? -1 : position);
+        slot->data_positions[symbol] = (int16_t)(has_pilots[symbol] ? -1 : position);
         if (has_pilots[symbol])
             slot->dmrs_symbols[slot->dmrs_count++] = (uint8_t)symbol;
         else
@@ -241,7 +241,7 @@ int ss_link_review(const void *params, const double greatest[SS_MAX_ARRAYS],
          p->propagation.phase_noise == SS_CHANNEL_WIENER_PHASE))
         warnings[count++] =
             "no block was decoded, and a perfect estimate does not follow a frequency "
-            "offset or phase noise; set estimation = \"dmrs\"";
+            "offset or phase noise; set estimation = \"dmrs\", or raise snr_db";
     if (p->decoder == SS_LDPC_LAYERED && fmod(p->min_sum_offset * SS_LDPC_LAYERED_ONE, 1) != 0)
         warnings[count++] =
             "the layered decoder has rounded min_sum_offset to a multiple of 0.125; give "
