@@ -39,9 +39,9 @@ endfunction()
 # ss_sweep and all that it links form a library, which has no MPI and writes no result file.
 add_layer(core ss_settings m)
 add_layer(math ss_core Random123)
-add_layer(engines ss_math)
+add_layer(engines ss_math erfa)
 add_layer(cpu ss_engines fftw3 fftw3f OpenMP::OpenMP_C)
-add_layer(io ss_engines HDF5::HDF5 config csv jansson archive sndfile xxhash Threads::Threads)
+add_layer(io ss_engines HDF5::HDF5 config csv jansson archive sndfile cfitsio wcs xxhash Threads::Threads)
 add_layer(workloads ss_io ss_cpu soxr)
 add_layer(sweep ss_workloads)
 

@@ -12,6 +12,13 @@ typedef struct {
     double az, za;
 } ss_beam_direction;
 
+/* The pairs of angles by which a user can give a direction. */
+typedef enum {
+    SS_BEAM_LOCAL_RAD, /* The azimuth and the zenith angle, in radians. */
+    SS_BEAM_LOCAL_DEG, /* The same, in degrees. */
+    SS_BEAM_J2000_DEG  /* The right ascension and the declination, in degrees. */
+} ss_beam_coordinates;
+
 /* The caller supplies the angles of listed directions. The others follow from their numbers. */
 typedef enum { SS_BEAM_LISTED, SS_BEAM_GRID, SS_BEAM_SOBOL } ss_beam_directions_kind;
 
@@ -42,7 +49,8 @@ SS_INLINE bool ss_beam_is_below_horizon(double za)
 /* An angle may pass a limit of its range by this many radians, because files round pi. */
 #define SS_BEAM_RANGE_SLACK 1e-4
 
-/* These two say whether an angle in radians is in its range, which NaN never is. */
+/* These say whether an angle in radians is in its range, which NaN never is. A right ascension has
+ * the range of an azimuth. */
 SS_INLINE bool ss_beam_is_valid_az(double az)
 {
     return fabs(az) <= 4 * SS_PI + SS_BEAM_RANGE_SLACK;
@@ -51,6 +59,11 @@ SS_INLINE bool ss_beam_is_valid_az(double az)
 SS_INLINE bool ss_beam_is_valid_za(double za)
 {
     return za >= 0 && za <= SS_PI + SS_BEAM_RANGE_SLACK;
+}
+
+SS_INLINE bool ss_beam_is_valid_dec(double dec)
+{
+    return fabs(dec) <= SS_PI / 2;
 }
 
 /* In f32, pi / 2 rounds to a zenith angle just below the horizon. This makes it pi / 2 again. */

@@ -1,14 +1,13 @@
 #include "io/mwa/angles.h"
 
-#include "engines/beam/directions.h"
-
 /* However few digits it has, a zenith angle further than this below the horizon stays there. */
 #define MAX_HORIZON_ROUNDING_RAD 1e-5
 
-const char *ss_mwa_angle_name(ss_mwa_angle angle, bool in_degrees)
+const char *ss_mwa_angle_name(ss_mwa_angle angle, ss_beam_coordinates coordinates)
 {
-    static const char *const names[SS_MWA_ANGLES][2] = {{"az_rad", "az_deg"}, {"za_rad", "za_deg"}};
-    return names[angle][in_degrees];
+    static const char *const names[SS_MWA_ANGLES][3] = {{"az_rad", "az_deg", "ra_deg"},
+                                                        {"za_rad", "za_deg", "dec_deg"}};
+    return names[angle][coordinates];
 }
 
 /* Says whether a zenith angle is pi / 2, rounded up to f32 or to the digits of a text. */
@@ -19,23 +18,26 @@ static bool is_rounded_horizon(double za, double resolution)
             za - SS_PI / 2 < fmin(resolution, MAX_HORIZON_ROUNDING_RAD));
 }
 
-static bool is_in_range(ss_mwa_angle angle, double radians)
+static bool is_in_range(ss_mwa_angle angle, ss_beam_coordinates coordinates, double radians)
 {
-    return angle == SS_MWA_ZA ? ss_beam_is_valid_za(radians) : ss_beam_is_valid_az(radians);
+    if (angle == SS_MWA_AZ)
+        return ss_beam_is_valid_az(radians);
+    return coordinates == SS_BEAM_J2000_DEG ? ss_beam_is_valid_dec(radians)
+                                            : ss_beam_is_valid_za(radians);
 }
 
-ss_status ss_mwa_angle_to_radians(ss_mwa_angle angle, bool in_degrees, double resolution,
-                                  double *value, ss_error *err)
+ss_status ss_mwa_angle_to_radians(ss_mwa_angle angle, ss_beam_coordinates coordinates,
+                                  double resolution, double *value, ss_error *err)
 {
-    static const char *const ranges[SS_MWA_ANGLES][2] = {{"-4 pi to 4 pi", "-720 to 720"},
-                                                         {"0 to pi", "0 to 180"}};
+    static const char *const ranges[SS_MWA_ANGLES][3] = {
+        {"-4 pi to 4 pi", "-720 to 720", "-720 to 720"}, {"0 to pi", "0 to 180", "-90 to 90"}};
     const double given = *value;
-    if (in_degrees)
+    if (coordinates != SS_BEAM_LOCAL_RAD)
         *value = ss_beam_radians(given);
     else if (angle == SS_MWA_ZA && is_rounded_horizon(given, resolution))
         *value = SS_PI / 2;
-    if (is_in_range(angle, *value))
+    if (is_in_range(angle, coordinates, *value))
         return SS_OK;
-    return ss_refuse(err, "%s is %g, and must be from %s", ss_mwa_angle_name(angle, in_degrees),
-                     given, ranges[angle][in_degrees]);
+    return ss_refuse(err, "%s is %g, and must be from %s", ss_mwa_angle_name(angle, coordinates),
+                     given, ranges[angle][coordinates]);
 }

@@ -1,21 +1,24 @@
 /* The two angles of a direction as files hold them: their names, their ranges, and their conversion
- * to radians. The CSV and HDF5 readers share this. */
+ * to radians. The readers of all formats share this. */
 #pragma once
 
 #include "core/error.h"
+#include "engines/beam/directions.h"
 
+/* In J2000, the right ascension takes the place of the azimuth, and the declination that of the
+ * zenith angle. */
 typedef enum { SS_MWA_AZ, SS_MWA_ZA, SS_MWA_ANGLES } ss_mwa_angle;
 
 /* The accepted names, as a part of a message. */
-#define SS_MWA_ANGLE_NAMES "az_deg and za_deg, or az_rad and za_rad"
+#define SS_MWA_ANGLE_NAMES "az_deg and za_deg, az_rad and za_rad, or ra_deg and dec_deg"
 
 /* Returns the name of the angle's column or dataset, such as "za_deg". */
-const char *ss_mwa_angle_name(ss_mwa_angle angle, bool in_degrees);
+const char *ss_mwa_angle_name(ss_mwa_angle angle, ss_beam_coordinates coordinates);
 
 /* Converts `value` to radians in place, and refuses it if it is NaN or out of range.
  *
  * Rounding can put a zenith angle of pi / 2 just below the horizon, where the beam is zero. Such a
  * value becomes pi / 2 again. `resolution` is the worth of the value's last digit if it was read
  * from text, and 0 otherwise. */
-ss_status ss_mwa_angle_to_radians(ss_mwa_angle angle, bool in_degrees, double resolution,
-                                  double *value, ss_error *err);
+ss_status ss_mwa_angle_to_radians(ss_mwa_angle angle, ss_beam_coordinates coordinates,
+                                  double resolution, double *value, ss_error *err);
