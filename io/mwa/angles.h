@@ -9,6 +9,13 @@
  * zenith angle. */
 typedef enum { SS_MWA_AZ, SS_MWA_ZA, SS_MWA_ANGLES } ss_mwa_angle;
 
+/* What a file of directions holds. */
+typedef struct {
+    uint64_t count;
+    bool is_j2000;     /* It has right ascensions and declinations, and no local angles. */
+    size_t name_bytes; /* The length of its longest name, or 0 if it has no names. */
+} ss_mwa_direction_layout;
+
 /* The accepted names, as a part of a message. */
 #define SS_MWA_ANGLE_NAMES "az_deg and za_deg, az_rad and za_rad, or ra_deg and dec_deg"
 

@@ -35,7 +35,7 @@ static ss_status open_reader(ss_mwa_direction_file *file, ss_error *err)
     if (file->is_hdf5 ? ss_mwa_direction_hdf5_open(&file->hdf5, file->path, err)
                       : ss_mwa_direction_csv_open(&file->csv, file->path, err))
         return err->status;
-    const uint64_t count = ss_mwa_direction_file_count(file);
+    const uint64_t count = ss_mwa_direction_file_layout(file).count;
     if (count == 0 || (double)count > SS_BEAM_MAX_DIRECTIONS)
         return ss_refuse(err, "%s holds %" PRIu64 " directions; a job takes 1 to %g", file->path,
                          count, SS_BEAM_MAX_DIRECTIONS);
@@ -69,9 +69,9 @@ const char *ss_mwa_direction_file_path(const ss_mwa_direction_file *file)
     return file->path;
 }
 
-uint64_t ss_mwa_direction_file_count(const ss_mwa_direction_file *file)
+ss_mwa_direction_layout ss_mwa_direction_file_layout(const ss_mwa_direction_file *file)
 {
-    return file->is_hdf5 ? file->hdf5.count : file->csv.count;
+    return (ss_mwa_direction_layout){.count = file->is_hdf5 ? file->hdf5.count : file->csv.count};
 }
 
 ss_status ss_mwa_direction_file_read(ss_mwa_direction_file *file, uint64_t first, int count,

@@ -2,7 +2,7 @@
  * needs little memory. The file's contents decide its format, and its name does not matter. */
 #pragma once
 
-#include "core/error.h"
+#include "io/mwa/angles.h"
 
 typedef struct ss_mwa_direction_file ss_mwa_direction_file;
 
@@ -12,9 +12,13 @@ ss_mwa_direction_file *ss_mwa_direction_file_open(const char *path, ss_error *er
 void ss_mwa_direction_file_close(ss_mwa_direction_file *file);
 
 const char *ss_mwa_direction_file_path(const ss_mwa_direction_file *file);
-uint64_t ss_mwa_direction_file_count(const ss_mwa_direction_file *file);
+ss_mwa_direction_layout ss_mwa_direction_file_layout(const ss_mwa_direction_file *file);
 
 /* Reads `count` directions from number `first` on, in radians. It fails on an angle that is NaN or
  * out of range. */
 ss_status ss_mwa_direction_file_read(ss_mwa_direction_file *file, uint64_t first, int count,
                                      double *az, double *za, ss_error *err);
+
+/* Reads their names. Each takes the layout's `name_bytes`, and is padded with zeros. */
+ss_status ss_mwa_direction_file_read_names(ss_mwa_direction_file *file, uint64_t first, int count,
+                                           char *names, ss_error *err);

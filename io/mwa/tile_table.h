@@ -11,6 +11,11 @@ typedef struct {
     char *path;
     ss_bytes numbers; /* The doubles [tile][width]. */
     size_t width;     /* The number of values for each tile. */
+    /* The tiles' names as [tile][name_bytes], each padded with zeros. `name_bytes` is the length of
+     * the longest, or 0 if the file has no names. */
+    ss_bytes names;
+    size_t name_bytes;
+    char *repeated_name; /* The first name that occurs twice, or NULL. */
     /* Two hashes of the tiles' names, of which only the second depends on their order. Both are 0
      * if the file has no names. */
     uint64_t name_set_hash, name_order_hash;

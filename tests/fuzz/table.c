@@ -22,7 +22,7 @@ static void check_directions(const char *path)
         check_refusal(&err);
         return;
     }
-    const uint64_t count = ss_mwa_direction_file_count(file);
+    const uint64_t count = ss_mwa_direction_file_layout(file).count;
     double last_az, last_za, az = NAN, za = NAN;
     SS_FUZZ_REQUIRE(!ss_mwa_direction_file_read(file, count - 1, 1, &last_az, &last_za, &err),
                     err.message);

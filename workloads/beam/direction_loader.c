@@ -8,7 +8,7 @@ static ss_status open_file(ss_beam_loader *loader, const char *path, ss_error *e
     }
     if (!loader->file)
         return ss_error_set_parameter(err, "directions.file");
-    loader->count = ss_mwa_direction_file_count(loader->file);
+    loader->count = ss_mwa_direction_file_layout(loader->file).count;
     return SS_OK;
 }
 

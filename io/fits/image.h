@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "engines/beam/projection.h"
 
-enum { SS_MWA_CARD_BYTES = 80 };
+enum { SS_FITS_CARD_BYTES = 80 };
 
 /* Initialise an image to {0}. */
 typedef struct {
@@ -21,13 +21,13 @@ typedef struct {
     ss_beam_rotation to_j2000; /* It turns the vectors of ss_beam_deproject into J2000's. */
 
     struct wcsprm *wcs;
-} ss_mwa_image;
+} ss_fits_image;
 
 /* Reads and checks a file's header, unless the struct already holds it. */
-ss_status ss_mwa_image_open(ss_mwa_image *image, const char *path, ss_error *err);
-void ss_mwa_image_close(ss_mwa_image *image);
+ss_status ss_fits_image_open(ss_fits_image *image, const char *path, ss_error *err);
+void ss_fits_image_close(ss_fits_image *image);
 
 /* Gives the J2000 coordinates in radians of `count` pixels from number `first` on, row by row. Both
  * are NaN for a pixel that is off the sphere. This serves every projection, through wcslib. */
-ss_status ss_mwa_image_read(const ss_mwa_image *image, uint64_t first, int count, double *ra,
-                            double *dec, ss_error *err);
+ss_status ss_fits_image_read(const ss_fits_image *image, uint64_t first, int count, double *ra,
+                             double *dec, ss_error *err);
