@@ -1,10 +1,10 @@
 /* Layered offset min-sum, in the half precision of min_sum.cuh.
  *
  * A thread takes one check of every row, for a pair of code blocks. It keeps their messages as
- * bytes, those of the first REGISTER_ROWS in registers and the others in shared memory, and the
- * totals of the shared columns lie in shared memory. A CUDA block interleaves G pairs, so that a
- * small Z fills its warps: thread z G + g has check z of pair g. The pairs then act as one code of
- * the lifting size Z G. */
+ * bytes: those of the first REGISTER_ROWS rows in registers, and the others in shared memory. The
+ * totals of the columns that several rows use lie there too. A CUDA block interleaves G pairs, so
+ * that a small Z fills its warps: thread z G + g has check z of pair g. The pairs then act as one
+ * code of the lifting size Z G. */
 #include "gpu/ldpc/decoders.cuh"
 #include "gpu/ldpc/graph.cuh"
 #include "gpu/ldpc/min_sum.cuh"
