@@ -19,6 +19,9 @@ typedef enum {
     SS_TYPE_F64,
     SS_TYPE_C64,  /* A complex number of two floats, as in ss_complex. */
     SS_TYPE_C128, /* A complex number of two doubles. */
+    /* UTF-8 text, padded with zeros. The last axis of such an array counts the bytes of one text.
+     * That byte axis is never cut, and serves only arrays of text. A point without texts gives it
+     * the length 0, and a job has the array only if some point has texts. */
     SS_TYPE_TEXT,
     SS_TYPE_CHOSEN,        /* The job's parameters choose the type: see ss_point_shape. */
     SS_TYPE_CHOSEN_COMPLEX /* A complex number whose parts have the chosen type. */

@@ -1,5 +1,7 @@
 #include "core/summary.h"
 
+#include <string.h>
+
 /* Returns the summary's items, or NULL if the value is not to be stored. */
 static void *checked_items(ss_summaries *summaries, int array, uint64_t index, bool fits_type)
 {
@@ -40,4 +42,18 @@ void ss_summary_set_flag(ss_summaries *summaries, int array, uint64_t index, boo
         checked_items(summaries, array, index, summaries->arrays[array].type == SS_TYPE_FLAG);
     if (items)
         items[index] = (int8_t)value;
+}
+
+void ss_summary_set_text(ss_summaries *summaries, int array, uint64_t index, const char *text,
+                         size_t bytes)
+{
+    const ss_summary *summary = &summaries->arrays[array];
+    char *items = checked_items(summaries, array, index, summary->type == SS_TYPE_TEXT);
+    if (!items)
+        return;
+    char *item = items + index * summary->text_bytes;
+    const size_t length = bytes ? strnlen(text, ss_min(bytes, summary->text_bytes)) : 0;
+    memset(item, 0, summary->text_bytes);
+    if (length > 0)
+        memcpy(item, text, length);
 }

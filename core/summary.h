@@ -7,8 +7,9 @@
 typedef struct {
     bool is_summary;
     ss_type type;
-    uint64_t count; /* The number of items that the array has at this point. */
-    void *items;    /* This is NULL if the point omits the array. */
+    uint64_t count;      /* The number of items that the array has at this point. */
+    uint64_t text_bytes; /* The length of its byte axis at this point, if its items are texts. */
+    void *items;         /* This is NULL if the point omits the array. */
 } ss_summary;
 
 typedef struct {
@@ -26,3 +27,8 @@ typedef struct {
 void ss_summary_set_real(ss_summaries *summaries, int array, uint64_t index, double value);
 void ss_summary_set_integer(ss_summaries *summaries, int array, uint64_t index, int64_t value);
 void ss_summary_set_flag(ss_summaries *summaries, int array, uint64_t index, bool value);
+
+/* Sets a text to at most `bytes` bytes of `text`, up to its first 0, and to no more than the byte
+ * axis holds. `index` is counted without that axis. A point without texts drops the value. */
+void ss_summary_set_text(ss_summaries *summaries, int array, uint64_t index, const char *text,
+                         size_t bytes);

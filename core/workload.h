@@ -9,6 +9,7 @@
 #include "core/params.h"
 #include "core/sink.h"
 #include "core/summary.h"
+#include "core/warning_sink.h"
 
 /* The sizes of one point of a sweep, which must follow from its parameters alone.
  *
@@ -98,6 +99,10 @@ typedef struct {
      * state must not know a parameter by its address. */
     ss_status (*select)(void *state, const void *params, uint64_t seed, ss_point_shape *shape,
                         ss_error *err);
+    /* Gives the sink a warning for each likely mistake in the selected point. Like `select`, it
+     * must be quick. Points with the same mistake should give the same text, which the user then
+     * sees once. It may be NULL. */
+    void (*warn)(const void *state, ss_warning_sink sink);
     /* Estimates the bytes of memory that the point needs on a device with this budget. */
     double (*memory_bytes)(const void *state, const ss_device_budget *budget);
     /* Lists the files that the point reads, and returns their number. It may be NULL. */

@@ -1,8 +1,8 @@
 /* Keeps the warnings about a handle's job, and about its results. */
 #pragma once
 
+#include "core/warning_sink.h"
 #include "lib/handle.h"
-#include "sweep/warning_sink.h"
 
 /* Returns the sink of the warnings about the job. */
 ss_warning_sink ss_lib_warning_sink(sigsweep *handle);

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "sweep/plan.h"
-#include "sweep/warning_sink.h"
 
 /* Gives the sink each warning, which says what to change. The plan must have been partitioned,
  * so that all its points are valid. */

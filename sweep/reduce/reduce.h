@@ -9,7 +9,6 @@
 
 #include "include/sigsweep.h"
 #include "sweep/reduce/layout.h"
-#include "sweep/warning_sink.h"
 
 /* This is the wrapper's state. Its schema is empty at first, which is enough to check the job. */
 typedef struct ss_reduce ss_reduce;
