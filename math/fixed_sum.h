@@ -29,6 +29,12 @@ SS_INLINE double ss_fixed_sum_value(ss_fixed_sum sum)
     return (double)sum.high * 0x1p24 + (double)sum.low * 0x1p-40;
 }
 
+SS_INLINE ss_fixed_sum ss_fixed_sum_plus(ss_fixed_sum a, ss_fixed_sum b)
+{
+    const ss_fixed_sum sum = {a.low + b.low, a.high + b.high + (a.low + b.low < a.low)};
+    return sum;
+}
+
 /* Adds `more` to a sum. Any number of threads may do so at once, but the sum can be read only when
  * all have finished, because its two words change separately. */
 SS_INLINE void ss_fixed_sum_add(ss_fixed_sum *to, ss_fixed_sum more)

@@ -80,22 +80,31 @@ SS_INLINE ss_complex_f64 ss_beam_line_array_factor(const ss_complex_f64 weights[
     return ss_cmul_f64(sum, ss_complex_f64_of(centring.re, -centring.im));
 }
 
-/* Gives a tile's Jones matrix. Both feeds use the excitation of the first. The RTS model keeps only
- * the real parts, which is left to the caller. */
+/* Returns the array factor of one feed. The sum runs eastward along each row of dipoles, and then
+ * southward over the rows. */
+SS_INLINE ss_complex_f64 ss_beam_array_factor(const ss_complex_f64 weights[SS_BEAM_DIPOLES],
+                                              ss_complex_f64 east_half_step,
+                                              ss_complex_f64 south_half_step)
+{
+    ss_complex_f64 rows[4];
+    for (int row = 0; row < 4; row++)
+        rows[row] = ss_beam_line_array_factor(&weights[4 * row], east_half_step);
+    return ss_beam_line_array_factor(rows, south_half_step);
+}
+
+/* Gives a tile's Jones matrix. The RTS model keeps only the real parts, which is left to the
+ * caller. */
 SS_INLINE void ss_beam_analytic_jones(const ss_beam_analytic *model,
                                       const ss_beam_excitation *excitation,
                                       ss_beam_direction direction, double latitude,
                                       double jones[SS_BEAM_JONES_REALS])
 {
     const ss_complex_f64 az = ss_phasor_rad_f64(direction.az), za = ss_phasor_rad_f64(direction.za);
-    const ss_complex_f64 east_half_step = ss_phasor_rad_f64(model->spacing / 2 * za.im * az.im);
-    /* The sum runs eastward along each row, and then over the rows. Those run southward, which
-     * gives their phase the minus sign. */
-    ss_complex_f64 rows[4];
-    for (int row = 0; row < 4; row++)
-        rows[row] = ss_beam_line_array_factor(&excitation->of[0][4 * row], east_half_step);
-    const ss_complex_f64 array_factor =
-        ss_beam_line_array_factor(rows, ss_phasor_rad_f64(-model->spacing / 2 * za.im * az.re));
+    const ss_complex_f64 east = ss_phasor_rad_f64(model->spacing / 2 * za.im * az.im),
+                         south = ss_phasor_rad_f64(-model->spacing / 2 * za.im * az.re);
+    const ss_complex_f64 factors[SS_BEAM_FEEDS] = {
+        ss_beam_array_factor(excitation->of[0], east, south),
+        ss_beam_array_factor(excitation->of[1], east, south)};
     const double ground = ss_beam_ground_plane_gain(model->height, za);
     double element[4];
     if (model->rts)
@@ -103,7 +112,7 @@ SS_INLINE void ss_beam_analytic_jones(const ss_beam_analytic *model,
     else
         ss_beam_element_pattern(az, za, element);
     for (int i = 0; i < 4; i++) {
-        jones[2 * i] = element[i] * ground * array_factor.re;
-        jones[2 * i + 1] = element[i] * ground * array_factor.im;
+        jones[2 * i] = element[i] * ground * factors[i / 2].re;
+        jones[2 * i + 1] = element[i] * ground * factors[i / 2].im;
     }
 }

@@ -1,8 +1,8 @@
 /* Directions on the sky, how to generate them, and their parallactic angles. */
 #pragma once
 
+#include "engines/beam/healpix.h"
 #include "math/bits.h"
-#include "math/complex.h"
 
 /* The greatest number of directions in a point. A double holds every integer up to it exactly. */
 #define SS_BEAM_MAX_DIRECTIONS 1e15
@@ -16,17 +16,25 @@ typedef struct {
 typedef enum {
     SS_BEAM_LOCAL_RAD, /* The azimuth and the zenith angle, in radians. */
     SS_BEAM_LOCAL_DEG, /* The same, in degrees. */
-    SS_BEAM_J2000_DEG  /* The right ascension and the declination, in degrees. */
+    SS_BEAM_J2000_DEG, /* The right ascension and the declination, in degrees. */
+    SS_BEAM_COORDINATES
 } ss_beam_coordinates;
 
 /* The caller supplies the angles of listed directions. The others follow from their numbers. */
-typedef enum { SS_BEAM_LISTED, SS_BEAM_GRID, SS_BEAM_SOBOL } ss_beam_directions_kind;
+typedef enum {
+    SS_BEAM_LISTED,
+    SS_BEAM_GRID,
+    SS_BEAM_SOBOL,
+    SS_BEAM_HEALPIX
+} ss_beam_directions_kind;
 
 /* A chunk of consecutive directions. The pointers are to device memory. */
 typedef struct {
     ss_beam_directions_kind kind;
     double step_deg;   /* The grid's step on both axes, in degrees. */
     uint64_t azimuths; /* The grid's number of directions at each zenith angle. */
+    int64_t nside;     /* The resolution of local HEALPix pixels. */
+    bool are_pixels;   /* Consecutive directions are neighbours on the sky. */
     double latitude;   /* The latitude of the array, in radians. */
     uint64_t first;    /* The number of the chunk's first direction. */
     int count;
@@ -44,6 +52,13 @@ SS_INLINE double ss_beam_radians(double degrees)
 SS_INLINE bool ss_beam_is_below_horizon(double za)
 {
     return za > SS_PI / 2;
+}
+
+/* The angles of a pixel that is off the sphere are NaN. It is neither visible nor below the
+ * horizon. */
+SS_INLINE bool ss_beam_is_visible(double za)
+{
+    return za <= SS_PI / 2;
 }
 
 /* An angle may pass a limit of its range by this many radians, because files round pi. */
@@ -96,12 +111,26 @@ SS_INLINE void ss_beam_sobol_2d(uint64_t index, uint64_t point[2])
     point[1] = x;
 }
 
-/* Returns the direction with this number in a grid or in the Sobol sequence. On a grid, the azimuth
+/* Returns a RING pixel whose pole is the zenith. As in pyuvdata, its longitude runs from east
+ * through north. */
+SS_INLINE ss_beam_direction ss_beam_local_pixel(int64_t nside, uint64_t pixel)
+{
+    const ss_beam_pixel_centre centre = ss_beam_ring_centre(nside, (int64_t)pixel);
+    const double az = SS_PI / 2 - centre.longitude;
+    const ss_beam_direction direction = {
+        az < -1e-12 ? az + 2 * SS_PI : fmax(az, 0.0),
+        fmin(atan2(centre.colatitude.im, centre.colatitude.re), SS_PI / 2)};
+    return direction;
+}
+
+/* Returns the generated direction with this number. On a grid, the azimuth
  * varies fastest. Sobol directions are uniform in azimuth and in 1 - cos(za) = 2 sin^2(za / 2), and
  * so in solid angle. */
 SS_INLINE ss_beam_direction ss_beam_generated_direction(const ss_beam_directions *directions,
                                                         uint64_t index)
 {
+    if (directions->kind == SS_BEAM_HEALPIX)
+        return ss_beam_local_pixel(directions->nside, index);
     if (directions->kind == SS_BEAM_GRID) {
         const uint64_t za_index = index / directions->azimuths;
         const ss_beam_direction direction = {

@@ -45,13 +45,24 @@ typedef struct {
     int32_t *sort_workspace;
 } ss_beam_evaluate_args;
 
+/* These two read and write one number of an array in either precision. */
+SS_INLINE double ss_beam_load_real(const void *reals, size_t index, bool f64)
+{
+    return f64 ? ((const double *)reals)[index] : ((const float *)reals)[index];
+}
+
+SS_INLINE void ss_beam_store_real(void *reals, size_t index, bool f64, double value)
+{
+    if (f64)
+        ((double *)reals)[index] = value;
+    else
+        ((float *)reals)[index] = (float)value;
+}
+
 SS_INLINE void ss_beam_store_jones(void *matrices, size_t index, bool f64, const double *jones)
 {
     for (int i = 0; i < SS_BEAM_JONES_REALS; i++)
-        if (f64)
-            ((double *)matrices)[index * SS_BEAM_JONES_REALS + i] = jones[i];
-        else
-            ((float *)matrices)[index * SS_BEAM_JONES_REALS + i] = (float)jones[i];
+        ss_beam_store_real(matrices, index * SS_BEAM_JONES_REALS + i, f64, jones[i]);
 }
 
 /* Computes one item of `row_harmonics`. This is the first of the two kernels that make a table. */
@@ -87,10 +98,10 @@ SS_INLINE void ss_beam_evaluate_directly_item(const ss_beam_evaluate_args *eval,
     const ss_beam_direction angles = {eval->directions.az[direction],
                                       eval->directions.za[direction]};
     double jones[SS_BEAM_JONES_REALS] = {0};
-    if (!ss_beam_is_below_horizon(angles.za) && patterns->excitations)
+    if (ss_beam_is_visible(angles.za) && patterns->excitations)
         ss_beam_analytic_jones(&patterns->analytic, &patterns->excitations[pattern], angles,
                                eval->directions.latitude, jones);
-    else if (!ss_beam_is_below_horizon(angles.za))
+    else if (ss_beam_is_visible(angles.za))
         ss_beam_add_series(patterns->series + pattern * ss_beam_series_terms(patterns->degree),
                            patterns->degree, angles, jones);
     ss_beam_store_jones(eval->values, item, patterns->f64, jones);
@@ -115,6 +126,40 @@ SS_INLINE size_t ss_beam_form_pitch(const ss_beam_evaluate_args *eval,
                                     const ss_beam_form_args *form)
 {
     return form->pitch ? form->pitch : (size_t)eval->directions.count;
+}
+
+/* The outputs of tiles that have been formed in a chunk with these zenith angles. */
+typedef struct {
+    ss_beam_form_args form; /* Its pitch is not 0. */
+    const double *za;
+    bool f64;
+} ss_beam_blank_args;
+
+/* Sets all tiles' outputs in one direction to NaN, if that is a pixel off the sphere. */
+SS_INLINE void ss_beam_blank_item(const ss_beam_blank_args *args, uint32_t direction)
+{
+    const ss_beam_form_args *form = &args->form;
+    for (int tile = 0; isnan(args->za[direction]) && tile < form->tiles; tile++) {
+        const size_t index = tile * form->pitch + direction;
+        for (int i = 0; form->jones && i < SS_BEAM_JONES_REALS; i++)
+            ss_beam_store_real(form->jones, index * SS_BEAM_JONES_REALS + i, args->f64, NAN);
+        for (int i = 0; form->power && i < SS_BEAM_FEEDS; i++)
+            ss_beam_store_real(form->power, index * SS_BEAM_FEEDS + i, args->f64, NAN);
+    }
+}
+
+/* Two arrays of Jones matrices. An item is one of their real numbers. */
+typedef struct {
+    void *sum;
+    const void *more;
+    bool f64;
+} ss_beam_add_args;
+
+SS_INLINE void ss_beam_add_item(const ss_beam_add_args *args, uint32_t item)
+{
+    ss_beam_store_real(args->sum, item, args->f64,
+                       ss_beam_load_real(args->sum, item, args->f64) +
+                           ss_beam_load_real(args->more, item, args->f64));
 }
 
 /* A peak key lets one integer maximum find a beam's peak, in any order. Its high bits are the

@@ -46,7 +46,7 @@ SS_ALWAYS_INLINE void SS_BEAM_TYPED(ss_beam_interpolate)(const ss_beam_evaluate_
     for (int f = 0; f < feeds; f++)
         for (int i = 0; i < SS_BEAM_FEED_REALS; i++)
             sums[f].parts[i] = 0;
-    if (ss_beam_is_below_horizon(za))
+    if (!ss_beam_is_visible(za))
         return;
     ss_beam_real row_weights[SS_BEAM_MAX_SPLINE_WIDTH], column_weights[SS_BEAM_MAX_SPLINE_WIDTH];
     const int row =

@@ -13,12 +13,12 @@ int ss_beam_chunk_length(int patterns, bool f64, const ss_device_budget *budget)
 }
 
 /* Sorting pays if each direction reads the nodes of 16 patterns, and the directions are many and in
- * no useful order. Neighbours on a grid read the same nodes already. */
+ * no useful order. Neighbouring pixels read the same nodes already. */
 size_t ss_beam_sort_workspace_bytes(const ss_beam_engine *engine, const ss_beam_evaluate_args *eval)
 {
     const ss_beam_directions *directions = &eval->directions;
     const bool sorts = engine->sorts_directions && eval->patterns.count > 1 &&
-                       directions->kind != SS_BEAM_GRID && directions->count > SS_BEAM_SKY_PATCHES;
+                       !directions->are_pixels && directions->count > SS_BEAM_SKY_PATCHES;
     return sorts ? sizeof *eval->sort_workspace * (directions->count + SS_BEAM_SKY_PATCHES) : 0;
 }
 
@@ -40,6 +40,11 @@ double ss_beam_workspace_bytes(const ss_beam_workspace_spec *spec, const ss_devi
         fmin(spec->unit_directions * spec->tiles, max_matrices) * 1.25 * matrix_bytes;
     /* The excitations are kept twice on the host, and once on the device. */
     const double weights = 3 * spec->tiles * sizeof(ss_beam_excitation);
-    return directions + values + (spec->stores ? outputs : 0) +
-           (spec->has_tables ? spec->patterns * table_bytes : 0) + weights;
+    /* A reduction has a buffer of powers, and five doubles for each direction: the sums and the
+     * means of two feeds, and a temperature. */
+    const double reduction =
+        outputs + fmin(spec->unit_directions, max_matrices / SS_BEAM_DIPOLES) * 5 * sizeof(double);
+    const double setup = values + (spec->has_tables ? spec->patterns * table_bytes : 0) + weights;
+    return directions + (spec->stores ? outputs : 0) + (spec->reduces ? reduction : 0) +
+           (spec->interpolates ? 2 * (setup + outputs) : setup);
 }

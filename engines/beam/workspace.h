@@ -26,8 +26,10 @@ typedef struct {
     double directions;      /* The number of all directions, which decides a table's size. */
     double unit_directions; /* The number of directions that are asked for at a time. */
     bool f64;
-    bool has_tables; /* The model is FEE, whose patterns may get spline tables. */
-    bool stores;     /* Jones matrices or powers are wanted, besides the peaks. */
+    bool has_tables;   /* The model is FEE, whose patterns may get spline tables. */
+    bool stores;       /* Jones matrices or powers are wanted, besides the peaks. */
+    bool reduces;      /* The powers are averaged over the tiles, or summed over the sky. */
+    bool interpolates; /* The Jones matrices are interpolated between two frequencies. */
 } ss_beam_workspace_spec;
 
 /* Estimates the bytes of all the engine's buffers on a device with this budget. */

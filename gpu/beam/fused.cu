@@ -39,7 +39,7 @@ __device__ table_position locate(const ss_beam_evaluate_args &eval, int directio
         const double za = eval.directions.za[direction];
         return position_at(ss_beam_za_steps(&spline, fmin(za, SS_PI / 2)),
                            ss_beam_az_steps(&spline, eval.directions.az[direction]),
-                           !ss_beam_is_below_horizon(za));
+                           ss_beam_is_visible(za));
     }
     uint64_t point[2]; /* This follows ss_beam_generated_direction, but in f32. */
     ss_beam_sobol_2d(eval.directions.first + direction, point);

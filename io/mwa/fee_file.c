@@ -123,6 +123,19 @@ int64_t ss_mwa_fee_file_nearest(const ss_mwa_fee_file *file, double frequency_hz
     return nearest(file, frequency_hz)->hz;
 }
 
+void ss_mwa_fee_file_neighbours(const ss_mwa_fee_file *file, double frequency_hz,
+                                int64_t table_hz[2])
+{
+    const tabulated_frequency *all = (const tabulated_frequency *)file->frequencies.data;
+    int64_t below = INT64_MIN, above = INT64_MAX;
+    for (size_t i = 0; i < frequency_count(file); i++) {
+        below = (double)all[i].hz <= frequency_hz ? ss_max(below, all[i].hz) : below;
+        above = (double)all[i].hz >= frequency_hz ? ss_min(above, all[i].hz) : above;
+    }
+    table_hz[0] = below == INT64_MIN ? above : below;
+    table_hz[1] = above == INT64_MAX ? below : above;
+}
+
 typedef struct {
     char text[32];
 } dataset_name;

@@ -40,6 +40,10 @@ static void measure(bench_state *bench, const char *file, ss_precision precision
                                    .delays = {{zeros, SS_BEAM_DIPOLES}, SS_BEAM_DIPOLES, NULL},
                                    .amplitudes = {{ones, SS_BEAM_DIPOLES}, SS_BEAM_DIPOLES, NULL},
                                    .frequencies_hz = {hz, 2},
+                                   .frequencies_hz_given = true,
+                                   .sky_frequency_hz = NAN,
+                                   .spectral_index = NAN,
+                                   .dead_dipoles = true,
                                    .directions = {.grid_step_deg = NAN, .sobol = INT64_C(1) << 31},
                                    .dead_fraction = tiles > 1 ? 0.5 : 0,
                                    .tiles = tiles,
@@ -47,10 +51,7 @@ static void measure(bench_state *bench, const char *file, ss_precision precision
                                    .normalise = true,
                                    .store = true};
     ss_beamformer *beamformer = &bench->beamformer;
-    test_require(ss_beam_tiles_select(&beamformer->tiles, &params, 0, &bench->err), &bench->err);
-    test_require(ss_beam_model_select(&beamformer->model, &params, &bench->err), &bench->err);
-    test_require(ss_beam_loader_select(&beamformer->directions, &params, &bench->err), &bench->err);
-    beamformer->prepared_frequency = 0;
+    test_require(ss_beamformer_select(beamformer, &params, 0, &bench->err), &bench->err);
     const int chunk_length =
         ss_beam_chunk_length(tiles > 1 ? SS_BEAM_DIPOLES : 1, precision == SS_PRECISION_DOUBLE,
                              ss_device_budget_of(bench->device));
@@ -58,7 +59,7 @@ static void measure(bench_state *bench, const char *file, ss_precision precision
     bench->unit = (ss_box){.start = {[SS_BEAM_AXIS_FREQUENCY] = 1},
                            .count = {[SS_BEAM_AXIS_DIRECTION] = count}};
     const double seconds = test_median_seconds(bench->device, run_unit, bench);
-    const ss_beam_spline *spline = &beamformer->pattern_sets[0].patterns.spline;
+    const ss_beam_spline *spline = &beamformer->terms[0].pattern_sets[0].patterns.spline;
     printf("%3d tiles, %s: %.3g Jones/s, from a table of %d x %d steps and %d x %d nodes\n", tiles,
            ss_precision_names[precision], (double)tiles * count / seconds, spline->za.steps,
            spline->az.steps, spline->za.width, spline->az.width);

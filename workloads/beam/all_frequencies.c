@@ -9,7 +9,7 @@ typedef struct {
 } assembled_array;
 
 /* The sink that the beamformer sees at one frequency. It always has a place for whole rows, so the
- * beamformer writes only whole rows to it. The angles pass through it. */
+ * beamformer writes only whole rows to it. The other arrays pass through it. */
 typedef struct {
     ss_sink base;
     ss_sink *target;
@@ -51,9 +51,8 @@ static ss_status write_rows(ss_sink *base, int array, const void *items, uint64_
 static ss_status find_room(frequency_sink *sink, ss_beamformer *beamformer, uint64_t rows,
                            uint64_t directions, ss_error *err)
 {
-    const ss_beam_params *params = beamformer->model.params;
-    const size_t real_bytes =
-        params->precision == SS_PRECISION_DOUBLE ? sizeof(double) : sizeof(float);
+    const ss_beam_params *params = &beamformer->params;
+    const size_t real_bytes = ss_beam_is_f64(params) ? sizeof(double) : sizeof(float);
     const bool stored[] = {[SS_BEAM_JONES] = params->store, [SS_BEAM_POWER] = params->store_power};
     for (int i = SS_BEAM_JONES; i <= SS_BEAM_POWER; i++) {
         assembled_array *array = &sink->arrays[i];

@@ -1,7 +1,9 @@
 /* The `beam` workload. A unit is all tiles at one frequency in `batch` consecutive directions, and
- * its partial result holds the tiles' peaks. A point that is cut for batches may have all
- * frequencies in each unit. */
+ * its partial result holds the tiles' peaks and their sums over the sky. A point that is cut for
+ * batches may have all frequencies in each unit. */
 #include "workloads/beam/all_frequencies.h"
+#include "workloads/beam/summaries.h"
+#include "workloads/beam/warnings.h"
 
 /* The greatest number of beams in a point. A beam is one tile at one frequency, and each has a peak
  * in the partial results. */
@@ -33,7 +35,8 @@ typedef struct {
 /* Returns the size of one frequency's partial result. */
 static size_t partial_bytes(const beam_state *self)
 {
-    return sizeof(ss_beam_partial) + self->beamformer.tiles.count * sizeof(ss_beam_peak);
+    const size_t sums = ss_beam_integrates(self->params) ? sizeof(ss_beam_sky_sums) : 0;
+    return sizeof(ss_beam_partial) + self->beamformer.tiles.count * (sizeof(ss_beam_peak) + sums);
 }
 
 /* Returns the number of directions in a unit. */
@@ -41,11 +44,11 @@ static int64_t choose_batch(const beam_state *self)
 {
     const ss_beam_params *params = self->params;
     const double tiles = self->beamformer.tiles.count;
-    const double directions = (double)self->beamformer.directions.count;
+    const double directions = (double)self->beamformer.directions.source.count;
     const double frequencies = (double)params->frequencies_hz.count;
     double wanted =
         ss_default_unit_values(tiles * frequencies * directions, MAX_UNIT_MATRICES) / tiles;
-    if (params->store || params->store_power)
+    if (ss_beam_stores(params))
         wanted = tiles > SS_BEAM_MAX_UNIQUE_TILES ? STORED_UNIT_DIRECTIONS
                                                   : fmax(wanted, STORED_UNIT_DIRECTIONS);
     /* `least` is the smallest batch that keeps the number of units, and the size of their partial
@@ -60,21 +63,33 @@ static int64_t choose_batch(const beam_state *self)
 static ss_point_shape shape_of(const beam_state *self)
 {
     const ss_beam_params *params = self->params;
-    const bool stores = params->store || params->store_power;
+    const ss_beam_source *source = &self->beamformer.directions.source;
+    const bool stores = ss_beam_stores(params);
     return (ss_point_shape){
         .lengths = {[SS_BEAM_AXIS_TILE] = self->beamformer.tiles.count,
                     [SS_BEAM_AXIS_FREQUENCY] = params->frequencies_hz.count,
-                    [SS_BEAM_AXIS_DIRECTION] = self->beamformer.directions.count,
+                    [SS_BEAM_AXIS_DIRECTION] = source->count,
                     [SS_BEAM_AXIS_FEED] = SS_BEAM_FEEDS,
                     [SS_BEAM_AXIS_BASIS] = 2,
-                    [SS_BEAM_AXIS_DIPOLE] = SS_BEAM_DIPOLES},
+                    [SS_BEAM_AXIS_DIPOLE] = SS_BEAM_DIPOLES,
+                    [SS_BEAM_AXIS_CARD] = params->directions.image ? source->image.cards : 1,
+                    [SS_BEAM_AXIS_CARD_BYTE] = params->directions.image ? SS_FITS_CARD_BYTES : 0,
+                    [SS_BEAM_AXIS_TILE_NAME_BYTE] = self->beamformer.tiles.name_bytes,
+                    [SS_BEAM_AXIS_SOURCE_NAME_BYTE] = stores ? source->name_bytes : 0},
         .unit_shape = {[SS_BEAM_AXIS_FREQUENCY] = self->unit_frequencies,
                        [SS_BEAM_AXIS_DIRECTION] = self->batch},
         .omitted = {[SS_BEAM_JONES] = !params->store,
                     [SS_BEAM_POWER] = !params->store_power,
                     [SS_BEAM_AZ] = !stores,
-                    [SS_BEAM_ZA] = !stores},
-        .chosen_type = params->precision == SS_PRECISION_DOUBLE ? SS_TYPE_F64 : SS_TYPE_F32,
+                    [SS_BEAM_ZA] = !stores,
+                    [SS_BEAM_MEAN_POWER] = !params->average_tiles,
+                    [SS_BEAM_SOLID_ANGLE] = !ss_beam_integrates(params),
+                    [SS_BEAM_ANTENNA_TEMPERATURE] = !params->directions.sky,
+                    [SS_BEAM_FLAGGED] = !params->metafits,
+                    [SS_BEAM_TILE_DELAYS] = !params->metafits,
+                    [SS_BEAM_TILE_AMPLITUDES] = !params->metafits,
+                    [SS_BEAM_BEAM_TIME] = !params->metafits && isnan(params->gps_time_s)},
+        .chosen_type = ss_beam_is_f64(params) ? SS_TYPE_F64 : SS_TYPE_F32,
         .partial_bytes = self->unit_frequencies * partial_bytes(self)};
 }
 
@@ -83,11 +98,8 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
 {
     beam_state *self = state;
     ss_beamformer *beamformer = &self->beamformer;
-    self->params = params;
-    beamformer->prepared_frequency = 0;
-    if (ss_beam_tiles_select(&beamformer->tiles, params, seed, err) ||
-        ss_beam_model_select(&beamformer->model, params, err) ||
-        ss_beam_loader_select(&beamformer->directions, params, err))
+    self->params = &beamformer->params;
+    if (ss_beamformer_select(beamformer, params, seed, err))
         return err->status;
     const size_t beams = beamformer->tiles.count * self->params->frequencies_hz.count;
     if (beams > MAX_BEAMS)
@@ -109,7 +121,7 @@ static void join_units(const void *state, const ss_device_budget *budget,
     const int tiles = self->beamformer.tiles.count;
     const uint64_t chunk =
         ss_beam_chunk_length(tiles > SS_BEAM_MAX_UNIQUE_TILES ? SS_BEAM_DIPOLES : 1,
-                             self->params->precision == SS_PRECISION_DOUBLE, budget);
+                             ss_beam_is_f64(self->params), budget);
     const uint64_t joined =
         ss_joined_length(self->batch, (double)tiles * SS_BEAM_JONES_REALS, budget);
     shape[SS_BEAM_AXIS_DIRECTION] =
@@ -145,11 +157,17 @@ static double memory_bytes(const void *state, const ss_device_budget *budget)
 static int list_inputs(const void *state, ss_input_file inputs[SS_MAX_INPUTS])
 {
     const ss_beam_params *params = ((const beam_state *)state)->params;
-    const char *const paths[SS_MAX_INPUTS] = {
-        params->model == SS_BEAM_MODEL_FEE ? params->coefficients : NULL, params->delays.path,
-        params->amplitudes.path, params->directions.file};
+    const ss_beam_direction_params *directions = &params->directions;
+    /* A point has at most four of these. */
+    const char *const paths[] = {params->model == SS_BEAM_MODEL_FEE ? params->coefficients : NULL,
+                                 params->delays.path,
+                                 params->amplitudes.path,
+                                 directions->file,
+                                 directions->image,
+                                 directions->sky,
+                                 params->metafits};
     int count = 0;
-    for (int i = 0; i < SS_MAX_INPUTS; i++)
+    for (size_t i = 0; i < SS_COUNT(paths); i++)
         if (paths[i])
             inputs[count++] = (ss_input_file){.path = paths[i]};
     return count;
@@ -165,75 +183,26 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
     return ss_beamformer_run_unit(&self->beamformer, device, unit, partial, sink, err);
 }
 
-static int64_t units_per_frequency(const beam_state *self)
-{
-    return ss_ceil_div((int64_t)self->beamformer.directions.count, self->batch);
-}
-
-static const ss_beam_partial *partial_of(const beam_state *self, const void *partials,
-                                         size_t frequency, int64_t unit)
-{
-    const size_t position = self->unit_frequencies > 1
-                                ? unit * self->unit_frequencies + frequency
-                                : frequency * units_per_frequency(self) + unit;
-    return (const void *)((const char *)partials + position * partial_bytes(self));
-}
-
-/* Returns a tile's peak over all units of one frequency. Of equal peaks it returns the first. */
-static const ss_beam_peak *highest_peak(const beam_state *self, const void *partials,
-                                        size_t frequency, int tile)
-{
-    const ss_beam_peak *best = &partial_of(self, partials, frequency, 0)->peaks[tile];
-    for (int64_t unit = 1; unit < units_per_frequency(self); unit++) {
-        const ss_beam_peak *peak = &partial_of(self, partials, frequency, unit)->peaks[tile];
-        best = peak->power > best->power ? peak : best;
-    }
-    return best;
-}
-
-/* Writes a peak into three consecutive arrays: its power as the mean of the two feeds, and its
- * azimuth and zenith angle in degrees. A beam with zero power has no peak, so its direction is
- * NaN. */
-static void set_peak_summaries(const ss_beam_peak *peak, ss_summaries *summaries, int first_array,
-                               size_t item)
-{
-    ss_summary_set_real(summaries, first_array, item, peak->power / SS_BEAM_FEEDS);
-    ss_summary_set_real(summaries, first_array + 1, item,
-                        peak->power > 0 ? peak->direction.az / SS_PI * 180 : NAN);
-    ss_summary_set_real(summaries, first_array + 2, item,
-                        peak->power > 0 ? peak->direction.za / SS_PI * 180 : NAN);
-}
-
 static ss_status finish(void *state, ss_device *device, const void *partials,
                         ss_summaries *summaries, ss_error *err)
 {
     (void)device, (void)err;
     const beam_state *self = state;
-    const ss_beamformer *beamformer = &self->beamformer;
-    const ss_param_list frequencies = self->params->frequencies_hz;
-    const ss_beam_peak *top = highest_peak(self, partials, 0, 0);
-    for (int tile = 0; tile < beamformer->tiles.count; tile++)
-        for (size_t i = 0; i < frequencies.count; i++) {
-            const ss_beam_peak *peak = highest_peak(self, partials, i, tile);
-            set_peak_summaries(peak, summaries, SS_BEAM_PEAK_POWER, tile * frequencies.count + i);
-            top = peak->power > top->power ? peak : top;
-        }
-    set_peak_summaries(top, summaries, SS_BEAM_TOP_POWER, 0);
-    for (size_t i = 0; i < frequencies.count; i++) {
-        ss_summary_set_real(summaries, SS_BEAM_FREQUENCY, i, frequencies.items[i]);
-        ss_summary_set_real(
-            summaries, SS_BEAM_TABLE_FREQUENCY, i,
-            ss_beam_model_table_frequency(&beamformer->model, frequencies.items[i]));
-    }
-    for (int i = 0; i < beamformer->tiles.count * SS_BEAM_DIPOLES; i++)
-        ss_summary_set_flag(summaries, SS_BEAM_DEAD, i,
-                            ss_beam_dipole_has_failed(&beamformer->tiles, i / SS_BEAM_DIPOLES,
-                                                      i % SS_BEAM_DIPOLES));
-    uint64_t below_horizon = 0;
-    for (int64_t unit = 0; unit < units_per_frequency(self); unit++)
-        below_horizon += partial_of(self, partials, 0, unit)->below_horizon;
-    ss_summary_set_integer(summaries, SS_BEAM_BELOW_HORIZON, 0, (int64_t)below_horizon);
+    const int64_t ranges =
+        ss_ceil_div((int64_t)self->beamformer.directions.source.count, self->batch);
+    const size_t bytes = partial_bytes(self);
+    const ss_beam_partials all = {.data = partials,
+                                  .frequency_stride =
+                                      self->unit_frequencies > 1 ? bytes : ranges * bytes,
+                                  .range_stride = self->unit_frequencies * bytes,
+                                  .ranges = ranges};
+    ss_beam_summarise(&self->beamformer, &all, summaries);
     return SS_OK;
+}
+
+static void warn(const void *state, ss_warning_sink sink)
+{
+    ss_beam_warn(&((const beam_state *)state)->beamformer, sink);
 }
 
 static void release(void *state)
@@ -262,9 +231,11 @@ const ss_workload ss_beam_workload = {
     .memory_params = "batch or tiles",
     .item_axis = "direction",
     .draws = describe_draws,
+    .review = ss_beam_review,
     .state_size = sizeof(beam_state),
     .release = release,
     .select = select_point,
+    .warn = warn,
     .memory_bytes = memory_bytes,
     .inputs = list_inputs,
     .run_unit = run_unit,

@@ -25,7 +25,7 @@ static ss_status open_file(ss_beam_coefficients *self, const char *path, ss_erro
     return ss_error_set_parameter(err, "coefficients");
 }
 
-static ss_status check_frequency(ss_mwa_fee_file *file, double hz, ss_error *err)
+static ss_status check_frequency(ss_mwa_fee_file *file, double hz, bool interpolates, ss_error *err)
 {
     const double lowest = (double)ss_mwa_fee_file_nearest(file, 0);
     const double highest = (double)ss_mwa_fee_file_nearest(file, 1e15);
@@ -33,26 +33,32 @@ static ss_status check_frequency(ss_mwa_fee_file *file, double hz, ss_error *err
         return ss_refuse_parameter(
             err, "frequencies_hz", "frequencies_hz has %g MHz, far outside the %g to %g MHz of %s",
             hz / 1e6, lowest / 1e6, highest / 1e6, ss_mwa_fee_file_path(file));
-    if (ss_mwa_fee_file_check(file, ss_mwa_fee_file_nearest(file, hz), err))
+    int64_t table_hz[2];
+    ss_mwa_fee_file_neighbours(file, interpolates ? hz : (double)ss_mwa_fee_file_nearest(file, hz),
+                               table_hz);
+    if (ss_mwa_fee_file_check(file, table_hz[0], err) ||
+        ss_mwa_fee_file_check(file, table_hz[1], err))
         return ss_error_set_parameter(err, "coefficients");
     return SS_OK;
 }
 
 ss_status ss_beam_coefficients_select(ss_beam_coefficients *self, const char *path,
-                                      ss_param_list frequencies_hz, ss_error *err)
+                                      ss_param_list frequencies_hz, bool interpolates,
+                                      ss_error *err)
 {
     const size_t bytes = frequencies_hz.count * sizeof *frequencies_hz.items;
     if (open_file(self, path, err))
         return err->status;
-    if (self->checked_hz.size == bytes &&
+    if (self->checked_hz.size == bytes && self->checked_neighbours == interpolates &&
         memcmp(self->checked_hz.data, frequencies_hz.items, bytes) == 0)
         return SS_OK;
     for (size_t i = 0; i < frequencies_hz.count; i++)
-        if (check_frequency(self->file, frequencies_hz.items[i], err))
+        if (check_frequency(self->file, frequencies_hz.items[i], interpolates, err))
             return err->status;
     if (ss_bytes_resize(&self->checked_hz, bytes, err))
         return err->status;
     memcpy(self->checked_hz.data, frequencies_hz.items, bytes);
+    self->checked_neighbours = interpolates;
     return SS_OK;
 }
 

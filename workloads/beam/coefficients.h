@@ -20,15 +20,18 @@ typedef struct {
     ss_mwa_fee_file *file;
     ss_bytes
         checked_hz; /* A copy of the frequencies that last passed the check against the file. */
+    bool checked_neighbours;
     ss_beam_tabulated entries[SS_BEAM_CACHED_SERIES];
     int oldest;
     uint64_t readings;
     ss_beam_series_cache series;
 } ss_beam_coefficients;
 
-/* Opens the file unless it is open already, and checks that it covers the frequencies. */
+/* Opens the file unless it is open already, and checks that it covers the frequencies. With
+ * `interpolates`, it checks both tabulated neighbours of each. */
 ss_status ss_beam_coefficients_select(ss_beam_coefficients *self, const char *path,
-                                      ss_param_list frequencies_hz, ss_error *err);
+                                      ss_param_list frequencies_hz, bool interpolates,
+                                      ss_error *err);
 
 /* Returns the coefficients of a tabulated frequency, which live until the next call, or NULL with
  * `err` filled. */

@@ -1,59 +1,30 @@
 #include "workloads/beam/direction_loader.h"
 
-static ss_status open_file(ss_beam_loader *loader, const char *path, ss_error *err)
+ss_status ss_beam_loader_select(ss_beam_loader *loader, const ss_beam_params *params,
+                                const ss_beam_observation *observation, ss_error *err)
 {
-    if (!loader->file || strcmp(ss_mwa_direction_file_path(loader->file), path) != 0) {
-        ss_mwa_direction_file_close(loader->file);
-        loader->file = ss_mwa_direction_file_open(path, err);
-    }
-    if (!loader->file)
-        return ss_error_set_parameter(err, "directions.file");
-    loader->count = ss_mwa_direction_file_layout(loader->file).count;
-    return SS_OK;
-}
-
-/* The grid includes the horizon, but not the azimuth of 360 degrees. A step that is meant to divide
- * those ranges, such as 90 / 7, may miss by a rounding error, which `slack` allows for. */
-static void select_grid(ss_beam_loader *loader, double step_deg)
-{
-    const double slack = 1e-9;
-    loader->chunk.kind = SS_BEAM_GRID;
-    loader->chunk.step_deg = step_deg;
-    loader->chunk.azimuths = (uint64_t)ceil(360 / step_deg * (1 - slack));
-    loader->count = loader->chunk.azimuths * ((uint64_t)(90 / step_deg * (1 + slack)) + 1);
-}
-
-ss_status ss_beam_loader_select(ss_beam_loader *loader, const ss_beam_params *params, ss_error *err)
-{
-    const ss_beam_direction_params *given = &params->directions;
-    const int forms_given = ss_beam_has_given_angles(given) + !isnan(given->grid_step_deg) +
-                            !!given->sobol + !!given->file;
-    if (forms_given != 1)
-        return ss_refuse_parameter(
-            err, "directions",
-            "directions needs %sone of: { az_deg = [...]; za_deg = [...]; }, "
-            "{ az_rad = [...]; za_rad = [...]; }, "
-            "{ grid_step_deg = 1; }, { sobol = 10000; }, { file = \"...\"; }",
-            forms_given ? "only " : "");
-    if (ss_beam_given_angles_select(&loader->given, given, err))
+    if (ss_beam_source_select(&loader->source, params, err))
         return err->status;
     loader->params = params;
+    loader->observation = observation;
     loader->loaded = false;
-    loader->chunk = (ss_beam_directions){.kind = given->sobol ? SS_BEAM_SOBOL : SS_BEAM_LISTED,
-                                         .latitude = ss_beam_radians(params->latitude_deg)};
-    loader->count = given->sobol ? (uint64_t)given->sobol : loader->given.count;
-    if (!isnan(given->grid_step_deg))
-        select_grid(loader, given->grid_step_deg);
-    return given->file ? open_file(loader, given->file, err) : SS_OK;
+    loader->chunk = loader->source.blank_chunk;
+    if (loader->source.is_on_sky && isnan(observation->gps_time_s))
+        return ss_refuse_parameter(err, "directions",
+                                   "directions on the sky need the time of an observation; set "
+                                   "metafits or gps_time_s");
+    return loader->source.is_on_sky ? ss_beam_site_require(err) : SS_OK;
 }
 
 void ss_beam_loader_release(ss_beam_loader *loader)
 {
-    ss_mwa_direction_file_close(loader->file);
-    ss_bytes_free(&loader->host_angles);
+    ss_beam_source_release(&loader->source);
+    ss_bytes_free(&loader->on_host);
     ss_buffer *const buffers[] = {&loader->az,
                                   &loader->za,
                                   &loader->parallactic,
+                                  &loader->names,
+                                  &loader->kelvin,
                                   &loader->staging[SS_MWA_AZ],
                                   &loader->staging[SS_MWA_ZA],
                                   &loader->report};
@@ -61,9 +32,22 @@ void ss_beam_loader_release(ss_beam_loader *loader)
         ss_buffer_release(loader->device, buffers[i]);
 }
 
-static bool has_arrays(const ss_beam_loader *loader)
+static bool has_report(const ss_beam_loader *loader)
 {
-    return loader->given.of[SS_MWA_AZ].array != NULL;
+    return loader->source.origin == SS_BEAM_FROM_ARRAYS || loader->source.is_on_sky;
+}
+
+static ss_status prepare_site(ss_beam_loader *loader, ss_error *err)
+{
+    const ss_beam_observation *observation = loader->observation;
+    if (loader->site.contraction > 0 && loader->site_gps_time_s == observation->gps_time_s &&
+        loader->site_dut1_s == observation->dut1_s)
+        return SS_OK;
+    if (ss_beam_site_prepare(&loader->site, observation->gps_time_s, observation->dut1_s, err))
+        return err->status;
+    loader->site_gps_time_s = observation->gps_time_s;
+    loader->site_dut1_s = observation->dut1_s;
+    return SS_OK;
 }
 
 ss_status ss_beam_loader_start(ss_beam_loader *loader, ss_device *device,
@@ -76,9 +60,11 @@ ss_status ss_beam_loader_start(ss_beam_loader *loader, ss_device *device,
     /* The memory of the last unit's sink may be gone, and each unit checks its own part of arrays.
      */
     if (loader->chunk.az != loader->az.data || loader->chunk.za != loader->za.data ||
-        has_arrays(loader))
+        loader->source.origin == SS_BEAM_FROM_ARRAYS)
         loader->loaded = false;
-    return has_arrays(loader)
+    if (loader->source.is_on_sky && prepare_site(loader, err))
+        return err->status;
+    return has_report(loader)
                ? ss_buffer_queue_upload(device, &loader->report, &empty, sizeof empty, err)
                : SS_OK;
 }
@@ -90,44 +76,40 @@ void ss_beam_loader_seek(ss_beam_loader *loader, uint64_t first, int count)
     loader->chunk.count = count;
 }
 
-/* Gives the chunk's angles from the job's lists or from its file, in radians. */
-static ss_status read_on_host(const ss_beam_loader *loader, double *az, double *za, ss_error *err)
+static ss_beam_import_target target_of(const ss_beam_loader *loader, bool counts)
 {
-    const ss_beam_directions *chunk = &loader->chunk;
-    const ss_beam_given_angles *given = &loader->given;
-    if (loader->params->directions.file)
-        return ss_mwa_direction_file_read(loader->file, chunk->first, chunk->count, az, za, err);
-    for (int i = 0; i < chunk->count; i++) {
-        const ss_beam_direction direction = ss_beam_given_direction(
-            given->of[SS_MWA_AZ].list.items[chunk->first + i],
-            given->of[SS_MWA_ZA].list.items[chunk->first + i], given->in_degrees);
-        az[i] = direction.az;
-        za[i] = direction.za;
-    }
-    return SS_OK;
+    return (ss_beam_import_target){loader->chunk, counts, loader->report.data};
 }
 
-static ss_status upload_listed(ss_beam_loader *loader, bool counts, ss_error *err)
+/* Reads the chunk on the host and uploads it. The device then turns any J2000 coordinates. */
+static ss_status upload_angles(ss_beam_loader *loader, bool counts, ss_error *err)
 {
     ss_device *device = loader->device;
     const ss_beam_directions *chunk = &loader->chunk;
     const size_t bytes = chunk->count * sizeof(double);
-    if (ss_bytes_resize(&loader->host_angles, 2 * bytes, err))
+    if (ss_bytes_resize(&loader->on_host, 2 * bytes, err))
         return err->status;
-    double *az = (double *)loader->host_angles.data, *za = az + chunk->count;
-    if (read_on_host(loader, az, za, err) || device->upload(device, chunk->az, az, bytes, err))
+    double *az = (double *)loader->on_host.data, *za = az + chunk->count;
+    if (ss_beam_source_read(&loader->source, chunk->first, chunk->count, az, za, err) ||
+        device->upload(device, chunk->az, az, bytes, err) ||
+        device->upload(device, chunk->za, za, bytes, err))
         return err->status;
+    if (loader->source.is_on_sky) {
+        const ss_beam_sky_args args = {.site = loader->site, .target = target_of(loader, counts)};
+        return loader->engine->turn_j2000(device, &args, chunk->count, err);
+    }
     for (int i = 0; counts && i < chunk->count; i++)
         loader->below_horizon += ss_beam_is_below_horizon(za[i]);
-    return device->upload(device, chunk->za, za, bytes, err);
+    return SS_OK;
 }
 
 static ss_status import_arrays(ss_beam_loader *loader, bool counts, ss_error *err)
 {
     const ss_beam_directions *chunk = &loader->chunk;
+    const ss_beam_given_angles *given = &loader->source.given;
     ss_beam_angles angles[SS_MWA_ANGLES];
     for (int i = 0; i < SS_MWA_ANGLES; i++) {
-        const ss_input_array *array = loader->given.of[i].array;
+        const ss_input_array *array = given->of[i].array;
         angles[i].f64 = array->type == SS_TYPE_F64;
         angles[i].items =
             ss_input_array_on_device(array, chunk->first, chunk->count, &loader->staging[i], err);
@@ -136,20 +118,45 @@ static ss_status import_arrays(ss_beam_loader *loader, bool counts, ss_error *er
     }
     const ss_beam_import_args args = {.az = angles[SS_MWA_AZ],
                                       .za = angles[SS_MWA_ZA],
-                                      .in_degrees = loader->given.in_degrees,
-                                      .counts = counts,
-                                      .directions = *chunk,
-                                      .report = loader->report.data};
-    return loader->engine->import_directions(loader->device, &args, chunk->count, err);
+                                      .in_degrees = given->coordinates == SS_BEAM_LOCAL_DEG,
+                                      .site = loader->site,
+                                      .target = target_of(loader, counts)};
+    return loader->source.is_on_sky
+               ? loader->engine->import_j2000(loader->device, &args, chunk->count, err)
+               : loader->engine->import_directions(loader->device, &args, chunk->count, err);
+}
+
+static ss_status place_image_pixels(ss_beam_loader *loader, bool counts, ss_error *err)
+{
+    const ss_fits_image *image = &loader->source.image;
+    const ss_beam_sky_args args = {.site = ss_beam_site_for_frame(loader->site, &image->to_j2000),
+                                   .projection = image->projection,
+                                   .target = target_of(loader, counts)};
+    return loader->engine->place_image_pixels(loader->device, &args, loader->chunk.count, err);
+}
+
+static ss_status place_map_pixels(ss_beam_loader *loader, bool counts, ss_error *err)
+{
+    const ss_fits_sky_map *map = &loader->source.sky_map;
+    const ss_beam_sky_args args = {.site = ss_beam_site_for_frame(loader->site, &map->to_j2000),
+                                   .map = map->pixels,
+                                   .target = target_of(loader, counts)};
+    return loader->engine->place_map_pixels(loader->device, &args, loader->chunk.count, err);
 }
 
 static ss_status fill_angles(ss_beam_loader *loader, bool counts, ss_error *err)
 {
     const ss_beam_directions *chunk = &loader->chunk;
-    if (chunk->kind != SS_BEAM_LISTED)
+    const ss_beam_origin origin = loader->source.origin;
+    if (origin == SS_BEAM_GENERATED)
         return loader->engine->generate_directions(loader->device, chunk, chunk->count, err);
-    return has_arrays(loader) ? import_arrays(loader, counts, err)
-                              : upload_listed(loader, counts, err);
+    if (origin == SS_BEAM_FROM_ARRAYS)
+        return import_arrays(loader, counts, err);
+    if (origin == SS_BEAM_FROM_SKY_MAP)
+        return place_map_pixels(loader, counts, err);
+    if (origin == SS_BEAM_FROM_IMAGE && loader->source.image.is_zenithal)
+        return place_image_pixels(loader, counts, err);
+    return upload_angles(loader, counts, err);
 }
 
 /* Returns room for one angle of the chunk, in the sink if there is one and it has any. */
@@ -187,6 +194,18 @@ ss_status ss_beam_loader_load(ss_beam_loader *loader, ss_error *err)
     return loader->loaded ? SS_OK : load(loader, NULL, false, err);
 }
 
+static ss_status write_names(ss_beam_loader *loader, ss_sink *sink, ss_error *err)
+{
+    const ss_beam_directions *chunk = &loader->chunk;
+    const size_t bytes = chunk->count * loader->source.name_bytes;
+    if (ss_bytes_resize(&loader->on_host, bytes, err) ||
+        ss_mwa_direction_file_read_names(loader->source.file, chunk->first, chunk->count,
+                                         (char *)loader->on_host.data, err) ||
+        ss_buffer_upload(loader->device, &loader->names, loader->on_host.data, bytes, err))
+        return err->status;
+    return sink->write(sink, SS_BEAM_SOURCE_NAME, loader->names.data, bytes, err);
+}
+
 ss_status ss_beam_loader_record(ss_beam_loader *loader, ss_sink *sink, ss_error *err)
 {
     const ss_beam_directions *chunk = &loader->chunk;
@@ -194,13 +213,24 @@ ss_status ss_beam_loader_record(ss_beam_loader *loader, ss_sink *sink, ss_error 
         (sink && (sink->write(sink, SS_BEAM_AZ, chunk->az, chunk->count, err) ||
                   sink->write(sink, SS_BEAM_ZA, chunk->za, chunk->count, err))))
         return err->status;
-    return SS_OK;
+    return sink && loader->source.name_bytes ? write_names(loader, sink, err) : SS_OK;
+}
+
+ss_status ss_beam_loader_load_kelvin(ss_beam_loader *loader, ss_error *err)
+{
+    const ss_beam_directions *chunk = &loader->chunk;
+    const size_t bytes = chunk->count * sizeof(double);
+    if (ss_bytes_resize(&loader->on_host, bytes, err) ||
+        ss_fits_sky_map_read(&loader->source.sky_map, chunk->first, chunk->count,
+                             (double *)loader->on_host.data, err))
+        return err->status;
+    return ss_buffer_upload(loader->device, &loader->kelvin, loader->on_host.data, bytes, err);
 }
 
 ss_status ss_beam_loader_finish(ss_beam_loader *loader, uint64_t *below_horizon, ss_error *err)
 {
     *below_horizon += loader->below_horizon;
-    if (!has_arrays(loader))
+    if (!has_report(loader))
         return SS_OK;
     ss_beam_import_report report;
     if (loader->device->download(loader->device, &report, loader->report.data, sizeof report, err))
@@ -209,6 +239,6 @@ ss_status ss_beam_loader_finish(ss_beam_loader *loader, uint64_t *below_horizon,
         for (int lane = 0; lane < SS_BEAM_COUNTER_LANES; lane++)
             *below_horizon += report.below_horizon[row][lane];
     return report.first_invalid
-               ? ss_beam_given_angles_refuse(&loader->given, ~report.first_invalid, err)
+               ? ss_beam_given_angles_refuse(&loader->source.given, ~report.first_invalid, err)
                : SS_OK;
 }

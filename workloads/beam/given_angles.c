@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 
-/* The parameters' names, as [in degrees][angle]. */
-static const char *const param_names[2][SS_MWA_ANGLES] = {
-    {"directions.az_rad", "directions.za_rad"}, {"directions.az_deg", "directions.za_deg"}};
+/* The parameters' names, as [coordinates][angle]. */
+static const char *const param_names[SS_BEAM_COORDINATES][SS_MWA_ANGLES] = {
+    {"directions.az_rad", "directions.za_rad"},
+    {"directions.az_deg", "directions.za_deg"},
+    {"directions.ra_deg", "directions.dec_deg"}};
 
 static bool is_given(ss_beam_angle_param angle)
 {
@@ -18,27 +20,27 @@ static size_t length_of(ss_beam_angle_param angle)
     return angle.array ? angle.array->shape[0] : angle.list.count;
 }
 
-static bool has_degrees(const ss_beam_direction_params *params)
+/* Returns the first coordinates from `first` on of which the job has an angle, or
+ * SS_BEAM_COORDINATES if there are none. */
+static int next_given(const ss_beam_direction_params *params, int first)
 {
-    return is_given(params->az_deg) || is_given(params->za_deg);
-}
-
-static bool has_radians(const ss_beam_direction_params *params)
-{
-    return is_given(params->az_rad) || is_given(params->za_rad);
+    while (first < SS_BEAM_COORDINATES && !is_given(params->angles[first][SS_MWA_AZ]) &&
+           !is_given(params->angles[first][SS_MWA_ZA]))
+        first++;
+    return first;
 }
 
 bool ss_beam_has_given_angles(const ss_beam_direction_params *params)
 {
-    return has_degrees(params) || has_radians(params);
+    return next_given(params, 0) < SS_BEAM_COORDINATES;
 }
 
 static ss_status check_pair(const ss_beam_given_angles *angles, ss_error *err)
 {
     const ss_beam_angle_param az = angles->of[SS_MWA_AZ], za = angles->of[SS_MWA_ZA];
-    const char *az_name = ss_mwa_angle_name(SS_MWA_AZ, angles->in_degrees),
-               *za_name = ss_mwa_angle_name(SS_MWA_ZA, angles->in_degrees),
-               *culprit = param_names[angles->in_degrees][is_given(az) ? SS_MWA_AZ : SS_MWA_ZA];
+    const char *az_name = ss_mwa_angle_name(SS_MWA_AZ, angles->coordinates),
+               *za_name = ss_mwa_angle_name(SS_MWA_ZA, angles->coordinates),
+               *culprit = param_names[angles->coordinates][is_given(az) ? SS_MWA_AZ : SS_MWA_ZA];
     const ss_input_array_form form = {.min_ndim = 1, .max_ndim = 1, .shapes = "[direction]"};
     if ((az.array && ss_input_array_check(az.array, form, err)) ||
         (za.array && ss_input_array_check(za.array, form, err)))
@@ -59,15 +61,17 @@ static ss_status check_pair(const ss_beam_given_angles *angles, ss_error *err)
 ss_status ss_beam_given_angles_select(ss_beam_given_angles *angles,
                                       const ss_beam_direction_params *params, ss_error *err)
 {
-    const bool in_degrees = has_degrees(params);
-    if (in_degrees && has_radians(params))
-        return ss_refuse_parameter(err, "directions",
-                                   "directions has both %s and %s; give " SS_MWA_ANGLE_NAMES,
-                                   is_given(params->az_deg) ? "az_deg" : "za_deg",
-                                   is_given(params->za_rad) ? "za_rad" : "az_rad");
-    *angles = (ss_beam_given_angles){.of = {in_degrees ? params->az_deg : params->az_rad,
-                                            in_degrees ? params->za_deg : params->za_rad},
-                                     .in_degrees = in_degrees};
+    const int first = next_given(params, 0), second = next_given(params, first + 1);
+    if (second < SS_BEAM_COORDINATES)
+        return ss_refuse_parameter(
+            err, "directions", "directions has both %s and %s; give " SS_MWA_ANGLE_NAMES,
+            ss_mwa_angle_name(is_given(params->angles[second][SS_MWA_AZ]) ? SS_MWA_AZ : SS_MWA_ZA,
+                              second),
+            ss_mwa_angle_name(is_given(params->angles[first][SS_MWA_ZA]) ? SS_MWA_ZA : SS_MWA_AZ,
+                              first));
+    *angles = (ss_beam_given_angles){
+        .of = {params->angles[first][SS_MWA_AZ], params->angles[first][SS_MWA_ZA]},
+        .coordinates = first};
     if (check_pair(angles, err))
         return err->status;
     angles->count = length_of(angles->of[SS_MWA_AZ]);
@@ -93,9 +97,9 @@ ss_status ss_beam_given_angles_refuse(const ss_beam_given_angles *angles, uint64
         double value;
         if (read_angle(angles->of[angle].array, direction, &value, err))
             return err->status;
-        if (ss_mwa_angle_to_radians(angle, angles->in_degrees, 0, &value, err)) {
+        if (ss_mwa_angle_to_radians(angle, angles->coordinates, 0, &value, err)) {
             ss_error_locate(err, "directions: direction %" PRIu64, direction);
-            return ss_error_set_parameter(err, param_names[angles->in_degrees][angle]);
+            return ss_error_set_parameter(err, param_names[angles->coordinates][angle]);
         }
     }
     return ss_refuse_parameter(err, "directions",

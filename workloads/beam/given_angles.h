@@ -6,14 +6,14 @@
 
 typedef struct {
     ss_beam_angle_param of[SS_MWA_ANGLES];
-    bool in_degrees;
+    ss_beam_coordinates coordinates;
     uint64_t count;
 } ss_beam_given_angles;
 
 /* Says whether the job has any list or array of angles. */
 bool ss_beam_has_given_angles(const ss_beam_direction_params *params);
 
-/* Fills `angles`, or refuses them unless they are two lists or two arrays of one unit and length.
+/* Fills `angles`, or refuses them unless they are two lists or two arrays of one kind and length.
  */
 ss_status ss_beam_given_angles_select(ss_beam_given_angles *angles,
                                       const ss_beam_direction_params *params, ss_error *err);

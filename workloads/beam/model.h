@@ -20,13 +20,26 @@ typedef struct {
 ss_status ss_beam_model_select(ss_beam_model *model, const ss_beam_params *params, ss_error *err);
 void ss_beam_model_release(ss_beam_model *model);
 
-/* Returns the frequency that is computed for a requested one. That is the nearest tabulated
- * frequency for the FEE model, and the requested one for the analytic models. */
+/* A requested frequency's beam is a weighted sum of the beams at up to this many frequencies. */
+enum { SS_BEAM_MAX_TERMS = 2 };
+
+typedef struct {
+    int count;
+    double hz[SS_BEAM_MAX_TERMS], weights[SS_BEAM_MAX_TERMS];
+} ss_beam_frequency_terms;
+
+/* Returns the frequencies that are computed for a requested one. For the FEE model those are the
+ * nearest tabulated frequency or both neighbours, and for the analytic models the requested one. */
+ss_beam_frequency_terms ss_beam_model_terms(const ss_beam_model *model, double requested_hz);
+
+/* Returns the frequency that the beam of a requested one stands for. */
 double ss_beam_model_table_frequency(const ss_beam_model *model, double requested_hz);
 
-/* Sets `frequency_hz` and `at_frequency`, and reads the FEE coefficients unless it already holds
- * those of the nearest tabulated frequency. */
-ss_status ss_beam_model_set_frequency(ss_beam_model *model, double requested_hz, ss_error *err);
+/* Sets `frequency_hz` and `at_frequency` to those of a term, and reads its FEE coefficients unless
+ * it already holds them. */
+ss_status ss_beam_model_set_frequency(ss_beam_model *model, double hz, ss_error *err);
 
-/* Returns a tile's excitation at the frequency that is set. It includes the normalisation. */
-ss_beam_excitation ss_beam_model_excitation(const ss_beam_model *model, const ss_beam_tile *tile);
+/* Returns a tile's excitation at the frequency that is set, times `weight`. It includes the
+ * normalisation. */
+ss_beam_excitation ss_beam_model_excitation(const ss_beam_model *model, const ss_beam_tile *tile,
+                                            double weight);

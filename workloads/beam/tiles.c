@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "math/random.h"
 
+#include <string.h>
+
 static size_t row_count(const ss_param_rows *rows)
 {
     return rows->numbers.count / rows->width;
@@ -34,8 +36,19 @@ static ss_status select_rows(ss_param_rows *rows, const ss_param_rows *given,
     return SS_OK;
 }
 
-ss_status ss_beam_tiles_select(ss_beam_tiles *tiles, const ss_beam_params *params, uint64_t seed,
-                               ss_error *err)
+/* Takes the names from a table that has a row for each tile, unless the tiles have names already.
+ */
+static void take_names(ss_beam_tiles *tiles, const ss_param_rows *rows,
+                       const ss_mwa_tile_table *file)
+{
+    if (!tiles->named_by && rows->path && file->name_bytes &&
+        (int)row_count(rows) == tiles->count) {
+        tiles->named_by = file;
+        tiles->name_bytes = file->name_bytes;
+    }
+}
+
+static ss_status select_from_rows(ss_beam_tiles *tiles, const ss_beam_params *params, ss_error *err)
 {
     if (select_rows(&tiles->delays, &params->delays, &tiles->delay_file, SS_BEAM_DELAYS_PARAM,
                     err) ||
@@ -59,8 +72,31 @@ ss_status ss_beam_tiles_select(ss_beam_tiles *tiles, const ss_beam_params *param
     if (rows > 1 && rows != tiles->count)
         return ss_refuse_parameter(err, "tiles", "tiles is %d, but %s has %d rows", tiles->count,
                                    delays > 1 ? "delays" : "amplitudes", rows);
+    take_names(tiles, &tiles->delays, &tiles->delay_file);
+    take_names(tiles, &tiles->amplitudes, &tiles->amplitude_file);
+    return SS_OK;
+}
+
+static const ss_fits_metafits_tile *observed_tile(const ss_beam_tiles *tiles, int tile)
+{
+    return (const ss_fits_metafits_tile *)tiles->metafits->tiles.data + tile;
+}
+
+ss_status ss_beam_tiles_select(ss_beam_tiles *tiles, const ss_beam_params *params,
+                               const ss_beam_observation *observation, uint64_t seed, ss_error *err)
+{
+    tiles->metafits = observation->metafits;
+    tiles->ideal = !params->dead_dipoles;
+    tiles->named_by = NULL;
+    tiles->name_bytes = 0;
     tiles->dead_fraction = params->dead_fraction;
     tiles->seed = seed;
+    if (!tiles->metafits)
+        return select_from_rows(tiles, params, err);
+    tiles->count = (int)(tiles->metafits->tiles.size / sizeof(ss_fits_metafits_tile));
+    for (int tile = 0; tile < tiles->count; tile++)
+        tiles->name_bytes =
+            ss_max((int64_t)tiles->name_bytes, (int64_t)strlen(observed_tile(tiles, tile)->name));
     return SS_OK;
 }
 
@@ -83,19 +119,54 @@ static const double *row_of(const ss_param_rows *rows, int tile)
     return rows->numbers.items + (row_count(rows) > 1 ? tile * rows->width : 0);
 }
 
+/* Returns a tile's settings as the job or the observation gives them. */
+static ss_beam_tile given_tile(const ss_beam_tiles *tiles, int tile)
+{
+    ss_beam_tile settings;
+    if (!tiles->metafits) {
+        const double *amplitudes = row_of(&tiles->amplitudes, tile);
+        memcpy(settings.delays, row_of(&tiles->delays, tile), sizeof settings.delays);
+        /* A row of 16 amplitudes serves both feeds. */
+        memcpy(settings.amplitudes[0], amplitudes, sizeof settings.amplitudes[0]);
+        memcpy(settings.amplitudes[1], amplitudes + tiles->amplitudes.width - SS_BEAM_DIPOLES,
+               sizeof settings.amplitudes[1]);
+        return settings;
+    }
+    const ss_fits_metafits_tile *observed = observed_tile(tiles, tile);
+    memcpy(settings.delays, tiles->ideal ? tiles->metafits->ideal_delays : observed->delays,
+           sizeof settings.delays);
+    for (int feed = 0; feed < SS_BEAM_FEEDS; feed++)
+        for (int dipole = 0; dipole < SS_BEAM_DIPOLES; dipole++)
+            settings.amplitudes[feed][dipole] =
+                tiles->ideal ? 1 : observed->amplitudes[feed][dipole];
+    return settings;
+}
+
 ss_beam_tile ss_beam_tiles_at(const ss_beam_tiles *tiles, int tile)
 {
-    const double *delays = row_of(&tiles->delays, tile),
-                 *amplitudes = row_of(&tiles->amplitudes, tile);
-    /* A row of 16 amplitudes serves both feeds. */
-    const size_t feed_stride = tiles->amplitudes.width - SS_BEAM_DIPOLES;
-    ss_beam_tile settings;
-    for (int dipole = 0; dipole < SS_BEAM_DIPOLES; dipole++) {
-        settings.delays[dipole] = delays[dipole];
-        const bool dead =
-            delays[dipole] == SS_BEAM_DEAD_DELAY || ss_beam_dipole_has_failed(tiles, tile, dipole);
-        for (int feed = 0; feed < SS_BEAM_FEEDS; feed++)
-            settings.amplitudes[feed][dipole] = dead ? 0 : amplitudes[feed * feed_stride + dipole];
-    }
+    ss_beam_tile settings = given_tile(tiles, tile);
+    for (int dipole = 0; dipole < SS_BEAM_DIPOLES; dipole++)
+        if (settings.delays[dipole] == SS_BEAM_DEAD_DELAY ||
+            ss_beam_dipole_has_failed(tiles, tile, dipole))
+            settings.amplitudes[0][dipole] = settings.amplitudes[1][dipole] = 0;
     return settings;
+}
+
+const char *ss_beam_tile_name(const ss_beam_tiles *tiles, int tile)
+{
+    return tiles->metafits ? observed_tile(tiles, tile)->name
+                           : (const char *)tiles->named_by->names.data + tile * tiles->name_bytes;
+}
+
+bool ss_beam_tile_is_flagged(const ss_beam_tiles *tiles, int tile)
+{
+    return tiles->metafits && observed_tile(tiles, tile)->flagged;
+}
+
+int ss_beam_unflagged_tiles(const ss_beam_tiles *tiles)
+{
+    int count = 0;
+    for (int tile = 0; tile < tiles->count; tile++)
+        count += !ss_beam_tile_is_flagged(tiles, tile);
+    return count;
 }
