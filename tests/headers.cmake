@@ -4,6 +4,9 @@
 function(add_header_check name)
     list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+    if(NOT with_fits) # These headers need cfitsio's.
+        list(FILTER headers EXCLUDE REGEX "^io/fits/(column|file|keyword|wcs)\\.h$")
+    endif()
     list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
     foreach(order forward backward)
         string(JOIN "" text ${headers})

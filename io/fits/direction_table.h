@@ -7,9 +7,10 @@
 /* A reader must start as {0}. */
 typedef struct {
     ss_mwa_direction_layout layout;
+    struct ss_fits_direction_source *source;
 } ss_fits_direction_table;
 
-/* Says whether a file begins as a FITS file does. */
+/* Says whether a file begins as a FITS file does, or as a gzip file, which may hold one. */
 bool ss_fits_has_signature(const char *path);
 
 /* `path` must outlive the reader, which must be closed even if this fails. */

@@ -10,6 +10,7 @@ typedef struct {
     char *path;
     ss_beam_healpix pixels;
     ss_beam_rotation to_j2000; /* It turns the vectors of the map's frame into J2000's. */
+    struct ss_fits_sky_source *source;
 } ss_fits_sky_map;
 
 /* Reads and checks a file's headers, unless the struct already holds it. */
