@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CARD_BYTES = FLEN_CARD - 1, MAX_COLUMNS = 999 };
+enum { CARD_BYTES = FLEN_CARD - 1, BLOCK_BYTES = 2880, MAX_COLUMNS = 999 };
 
 ss_status ss_fits_refuse_code(int code, const char *what, ss_error *err)
 {
@@ -138,7 +138,7 @@ ss_status ss_fits_next_hdu(ss_fits_file *file, const char *wanted, ss_error *err
         return SS_OK;
     char what[FLEN_CARD];
     snprintf(what, sizeof what, "the header of HDU %d", file->hdu);
-    return ss_fits_refuse_code(code, what, err);
+    return ss_fits_refuse_code(size_of(file) - end < BLOCK_BYTES ? END_OF_FILE : code, what, err);
 }
 
 bool ss_fits_is_table(const ss_fits_file *file)

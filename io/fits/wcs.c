@@ -114,6 +114,26 @@ static void convert_case(char *text, int (*convert)(int))
         *text = (char)convert((unsigned char)*text);
 }
 
+static ss_status check_units(const struct wcsprm *wcs, ss_error *err)
+{
+    for (int i = 0; i < 2; i++) {
+        const bool is_degrees = !wcs->cunit[i][0] || ss_fits_is_one_of(wcs->cunit[i], "deg");
+        if (!is_degrees && !ss_fits_is_one_of(wcs->cunit[i], "arcmin|arcsec|mas|rad"))
+            return ss_refuse(err, "CUNIT%d is %s, and must be a unit of angle such as deg", i + 1,
+                             wcs->cunit[i]);
+        if (is_degrees && is_axis(wcs->ctype[i], "DEC") && !(fabs(wcs->crval[i]) <= 90))
+            return ss_refuse(err, "CRVAL%d is %g, and must be from -90 to 90", i + 1,
+                             wcs->crval[i]);
+    }
+    return SS_OK;
+}
+
+static bool has_area(const struct wcsprm *wcs)
+{
+    const double determinant = wcs->pc[0] * wcs->pc[3] - wcs->pc[1] * wcs->pc[2];
+    return isnormal(wcs->cdelt[0] * wcs->cdelt[1] * determinant);
+}
+
 /* Translates the habits of AIPS and others, such as NCP and "DEGREES", and derives the rest. */
 static ss_status set_up(const ss_fits_image *image, ss_error *err)
 {
@@ -123,19 +143,17 @@ static ss_status set_up(const ss_fits_image *image, ss_error *err)
         convert_case(wcs->cunit[i], tolower);
     }
     unitfix(0, wcs);
+    if (check_units(wcs, err))
+        return err->status;
     celfix(wcs);
     if (image->columns <= INT_MAX && image->rows <= INT_MAX)
         cylfix((const int[]){(int)image->columns, (int)image->rows}, wcs);
     const int code = wcsset(wcs);
+    if (code == WCSERR_SINGULAR_MTX || (!code && !has_area(wcs)))
+        return ss_refuse(err, "the pixels have no area: check CDELT, and the PC or CD matrix");
     if (code || wcs->lng < 0 || wcs->lat < 0)
         return ss_refuse(err, "the coordinates %s and %s are not valid: %s", wcs->ctype[0],
                          wcs->ctype[1], wcs_errmsg[code ? code : WCSERR_BAD_CTYPE]);
-    if (!(fabs(wcs->crval[wcs->lat]) <= 90))
-        return ss_refuse(err, "CRVAL%d is %g degrees, and must be from -90 to 90", wcs->lat + 1,
-                         wcs->crval[wcs->lat]);
-    if (!isnormal(wcs->cdelt[0] * wcs->cdelt[1] *
-                  (wcs->pc[0] * wcs->pc[3] - wcs->pc[1] * wcs->pc[2])))
-        return ss_refuse(err, "the pixels have no area: check CDELT, and the PC or CD matrix");
     return SS_OK;
 }
 
