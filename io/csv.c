@@ -202,9 +202,14 @@ ss_status ss_csv_read_table(ss_csv *csv, ss_status (*read)(void *reader, ss_erro
     return as_names;
 }
 
-ss_status ss_csv_refuse_total_row(const ss_csv *csv, ss_error *err)
+const char *ss_csv_field(const ss_csv *csv, int column)
 {
-    const char *label = csv->fields[0];
+    return column >= 0 && column < csv->count ? csv->fields[column] : "";
+}
+
+ss_status ss_csv_refuse_total_row(const ss_csv *csv, int column, ss_error *err)
+{
+    const char *label = ss_csv_field(csv, column);
     if (strcasecmp(label, "total") != 0 && strcasecmp(label, "total:") != 0)
         return SS_OK;
     return ss_refuse(err, "the row \"%s\" seems to sum up the others; remove or rename it", label);

@@ -70,12 +70,15 @@ ss_status ss_csv_read_table(ss_csv *csv, ss_status (*read)(void *reader, ss_erro
                             void *reader, ss_error *err);
 void ss_csv_note_data(ss_csv *csv);
 
+/* Returns a field of the current row, or "" if the row has no such column. */
+const char *ss_csv_field(const ss_csv *csv, int column);
+
 /* Parses a finite number with a decimal point or a decimal comma, or returns false. */
 bool ss_csv_number(const char *field, double *number);
 
-/* Refuses the current row if it is a spreadsheet's total row, which has the label "Total". Any
- * other label is taken as a name. */
-ss_status ss_csv_refuse_total_row(const ss_csv *csv, ss_error *err);
+/* Refuses the current row if it is a spreadsheet's total row, which has the label "Total" in
+ * `column`. Any other label is taken as a name. */
+ss_status ss_csv_refuse_total_row(const ss_csv *csv, int column, ss_error *err);
 
 /* Puts the file's path and the current row's line number before the message in `err`. */
 ss_status ss_csv_locate(const ss_csv *csv, ss_error *err);

@@ -10,6 +10,14 @@ const char *ss_mwa_angle_name(ss_mwa_angle angle, ss_beam_coordinates coordinate
     return names[angle][coordinates];
 }
 
+ss_status ss_mwa_refuse_unitless_angles(const char *path, ss_error *err)
+{
+    return ss_refuse(err,
+                     "%s: the names ra and dec do not give a unit; rename them to ra_deg and "
+                     "dec_deg, and " SS_MWA_USE_DEGREES,
+                     path);
+}
+
 /* Says whether a zenith angle is pi / 2, rounded up to f32 or to the digits of a text. */
 static bool is_rounded_horizon(double za, double resolution)
 {

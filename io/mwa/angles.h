@@ -19,6 +19,12 @@ typedef struct {
 /* The accepted names, as a part of a message. */
 #define SS_MWA_ANGLE_NAMES "az_deg and za_deg, az_rad and za_rad, or ra_deg and dec_deg"
 
+/* The cure for sky coordinates in any other form, as a part of a message. */
+#define SS_MWA_USE_DEGREES "give both angles in decimal degrees, of which an hour of ra has 15"
+
+/* Refuses a file whose columns or datasets are named just ra and dec. */
+ss_status ss_mwa_refuse_unitless_angles(const char *path, ss_error *err);
+
 /* Returns the name of the angle's column or dataset, such as "za_deg". */
 const char *ss_mwa_angle_name(ss_mwa_angle angle, ss_beam_coordinates coordinates);
 
