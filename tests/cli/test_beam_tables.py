@@ -58,6 +58,12 @@ def test_direction_tables_give_the_directions_of_a_list(sigsweep, text):
         ("name az_deg za_deg\nPSR 1 2 3\n", ["t.csv:2", "4 fields"]),
         ('az_deg,za_deg,name\n1,2,"open\n3,4,b\n', ["t.csv:2", "never closed"]),
         ("az_deg\tza_deg\n1\t2\n".encode("utf-16"), ["not plain text", "UTF-8"]),
+        ("name,RA,Dec\na,1,2\n", ["unit", "rename them to ra_deg and dec_deg"]),
+        ("ra_deg,dec_deg\n09:18:06,-12:05:44\n", ["t.csv:2", "sexagesimal", "decimal degrees"]),
+        ("ra_deg,dec_deg\n139.5,-12\u00b005'\n", ["t.csv:2", "dec_deg", "sexagesimal"]),
+        ("ra_deg dec_deg\n09 18 06 -12 05 44\n", ["t.csv:2", "6 fields", "sexagesimal"]),
+        ("ra_deg,dec_deg\n1,91\n", ["t.csv:2", "dec_deg is 91", "-90 to 90"]),
+        ("# ra_deg,dec_deg,az_deg,za_deg\n1,2,3,181\n", ["t.csv:2", "za_deg is 181"]),
         pytest.param("x" * 100_000, ["longer than"], id="long"),
     ],
 )
@@ -95,6 +101,19 @@ def test_a_wrong_direction_in_hdf5_is_named_as_soon_as_it_shows(sigsweep, at, va
     assert (done.returncode, f"direction {at}: za_rad is {value}" in done.stderr) == (code, True), done.stderr
 
 
+@pytest.mark.parametrize(
+    ("datasets", "words"),
+    [
+        ({"ra": [1], "dec": [2]}, "rename them to ra_deg and dec_deg"),
+        ({"ra_deg": ["09:18:06"], "dec_deg": ["-12:05:44"]}, "sexagesimal"),
+    ],
+)
+def test_sky_coordinates_in_hdf5_must_be_decimal_degrees(sigsweep, datasets, words):
+    with h5py.File(sigsweep.folder / "t.h5", "w") as file:
+        file.update(datasets)
+    sigsweep.refused({"beam": {**MODEL, "directions": {"file": "t.h5"}}}, "t.h5", words)
+
+
 def table(rows, separator=",", end="\n", label=None, form="{:g}"):
     lines = [([label.format(i)] if label else []) + [form.format(x) for x in row] for i, row in enumerate(rows)]
     return "".join(separator.join(line) + end for line in lines)
@@ -117,6 +136,12 @@ def header(rows, form="d{}", separator=",", start=0):
         lambda rows: "," + header(rows, "{}") + table(rows, label="{}"),
         lambda rows: "gridpoint," + table([np.arange(len(rows[0])) % 16]) + table(rows, label="{}"),
         lambda rows: "tile_id," + header(rows, "{}", start=1) + table(rows, label="1{}"),
+        lambda rows: header(rows).replace("\n", ",notes,tile\n") + table(rows, end=",as new,51\n"),
+        lambda rows: "Title\nnotes;year;" + header(rows, "Dipole {}", ";", 1) + table(rows, ";", label=";202{}"),
+        lambda rows: "," + header(rows, "{}").replace("\n", ",name\n") + table(rows, end=",a\n", label="{}"),
+        lambda rows: "tile," + header(rows).replace("\n", ",notes\n") + table(rows, end=",old, bent\n", label="{}"),
+        lambda rows: "# " + header(rows, separator=" ").replace("\n", " notes\n") + table(rows, " ", " as new\n"),
+        lambda rows: header(rows) + table(rows, label="T{}"),
     ],
 )
 def test_tile_tables_give_the_tiles_of_lists(sigsweep, save):
@@ -166,6 +191,7 @@ def test_typeset_numbers_keep_their_values(sigsweep):
 
 ONES = table([[1] * 16])
 AS_TEXT = sorted(map(str, range(16)))
+X, Y = (",".join(f"{feed}{i}" for i in range(16)) for feed in "xy")
 
 
 @pytest.mark.parametrize(
@@ -180,6 +206,16 @@ AS_TEXT = sorted(map(str, range(16)))
         (",".join(f"{i}{feed}" for i in range(16) for feed in "xy") + "\n" + table(AMPLITUDES), ["out of order"]),
         (",".join(f"{feed}{i}" for feed in "YX" for i in range(16)) + "\n" + table(AMPLITUDES), ["X come before Y"]),
         (ONES.replace("1", "\u201c1\u201d"), ["curly quotes"]),
+        (f"notes,tile,{Y},{X}\na,b," + table(AMPLITUDES[:1]), ["X come before Y"]),
+        ("notes,tile,d" + ",d".join(AS_TEXT) + f"\na,b,{ONES}", ["t.csv:2", "18 values", "d0 to d15"]),
+        (f"{X},notes,{Y}\n" + table([[1] * 33]), ["t.csv:2", "33 values"]),
+        (f"{X},x16\n" + table([[1] * 17]), ["t.csv:2", "17 values"]),
+        (f"{X},notes\n" + table([[1] * 18]), ["t.csv:2", "18 fields"]),
+        (f"{X},notes,tile\n" + table([[1] * 16], end=",old, bent,T1\n"), ["t.csv:2", "19 fields"]),
+        (f"notes,{X},tile\n".replace(",", " ") + table([[1] * 17], " "), ["t.csv:2", "17 fields"]),
+        (f"{X},tile\n" + table([[1] * 16], end=",Total\n"), ["t.csv:2", "sum up"]),
+        (f"{X},tile\n", ["no row of 16"]),
+        (table([range(16), [1] * 16], end=",new\n"), ["t.csv:1", "17 values"]),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
