@@ -1,13 +1,13 @@
 #include "app/command.h"
 
 #include "app/commands.h"
+#include "core/text.h"
 #include "io/result/setup.h"
 #include "runner/provenance.h"
 #include "runner/status_file.h"
 #include "runner/stop_request.h"
 #include "runner/watchdog.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -35,12 +35,9 @@ static ss_status flush_output(ss_status status, ss_error *err)
     return ss_fail(err, "cannot write to standard output: %s", strerror(errno));
 }
 
-/* A message may quote the user's text, whose control characters must not reach a terminal. */
 static void report(ss_error *err)
 {
-    for (char *c = err->message; *c; c++)
-        if (iscntrl((unsigned char)*c))
-            *c = '?';
+    ss_hide_control_characters(err->message);
     fprintf(stderr, "sigsweep: %s\n", err->message);
 }
 

@@ -61,9 +61,10 @@ static void print_arrays(const ss_workload *workload, bool markdown)
                   : "\nOutputs, without their first axis, `point`:");
     for (const ss_array *array = workload->arrays; array->name; array++) {
         printf("%s%s", markdown ? "| `" : "  ", array->name);
-        for (int i = 0; array->role != SS_ARRAY_SCALE && i < array->ndim; i++)
+        const int ndim = array->role == SS_ARRAY_SCALE ? 0 : ss_array_shown_ndim(array);
+        for (int i = 0; i < ndim; i++)
             printf("%s%s%s", i ? ", " : "[", workload->axes[array->axes[i]],
-                   i + 1 == array->ndim ? "]" : "");
+                   i + 1 == ndim ? "]" : "");
         const bool has_unit = strcmp(array->units, "1") != 0;
         if (markdown)
             printf("` | %s | %s |\n", has_unit ? array->units : "", array->long_name);

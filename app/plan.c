@@ -32,8 +32,9 @@ static void print_plan(const ss_plan *plan, const char *result_path, double outp
         print_axis(&plan->job.axes[i]);
     fputs("largest point    ", stdout);
     for (int axis = 0; axis < plan->partition.axis_count; axis++)
-        printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->partition.dims[axis],
-               plan->workload->axes[axis]);
+        if (!ss_partition_is_text_axis(&plan->partition, axis))
+            printf("%s%" PRIu64 " %s", axis ? " x " : "", plan->partition.dims[axis],
+                   plan->workload->axes[axis]);
     const char *bound = plan->partition.stops_on_errors ? "at most " : "";
     printf("\nunits            %s%" PRIu64 "\n", bound, ss_partition_units(&plan->partition));
     printf("output           %s, %s%s%s\n", result_path, bound, ss_format_bytes(output_bytes).text,

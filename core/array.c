@@ -28,7 +28,7 @@ ss_box ss_box_in_grid(int ndim, const uint64_t *lengths, const uint64_t *unit_sh
             box.count[axis] = lengths[axis];
             continue;
         }
-        const uint64_t along = (lengths[axis] - 1) / unit_shape[axis] + 1;
+        const uint64_t along = ss_boxes_along(lengths[axis], unit_shape[axis]);
         box.start[axis] = number % along * unit_shape[axis];
         box.count[axis] = ss_min(unit_shape[axis], lengths[axis] - box.start[axis]);
         number /= along;
@@ -40,7 +40,7 @@ uint64_t ss_grid_boxes(int ndim, const uint64_t *lengths, const uint64_t *unit_s
 {
     uint64_t boxes = 1;
     for (int axis = 0; axis < ndim; axis++)
-        boxes *= (lengths[axis] - 1) / unit_shape[axis] + 1;
+        boxes *= ss_boxes_along(lengths[axis], unit_shape[axis]);
     return boxes;
 }
 
@@ -49,8 +49,9 @@ uint64_t ss_grid_box_at(int ndim, const uint64_t *lengths, const uint64_t *unit_
 {
     uint64_t number = 0;
     for (int axis = 0; axis < ndim; axis++)
-        number =
-            number * ((lengths[axis] - 1) / unit_shape[axis] + 1) + at[axis] / unit_shape[axis];
+        if (unit_shape[axis] < lengths[axis])
+            number = number * ss_boxes_along(lengths[axis], unit_shape[axis]) +
+                     at[axis] / unit_shape[axis];
     return number;
 }
 

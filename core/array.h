@@ -20,8 +20,8 @@ typedef enum {
     SS_TYPE_C64,  /* A complex number of two floats, as in ss_complex. */
     SS_TYPE_C128, /* A complex number of two doubles. */
     /* UTF-8 text, padded with zeros. The last axis of such an array counts the bytes of one text.
-     * That byte axis is never cut, and serves only arrays of text. A point without texts gives it
-     * the length 0, and a job has the array only if some point has texts. */
+     * That byte axis serves no other array. A point without texts gives it the length 0, and a job
+     * has the array only if some point has texts. An axis that only text has is never cut. */
     SS_TYPE_TEXT,
     SS_TYPE_CHOSEN,        /* The job's parameters choose the type: see ss_point_shape. */
     SS_TYPE_CHOSEN_COMPLEX /* A complex number whose parts have the chosen type. */
@@ -54,6 +54,12 @@ typedef struct {
     int decimals; /* The decimals printed there. With 0, a real number gets 7 significant digits. */
 } ss_array;
 
+/* Returns the number of axes that users see, which leaves out the byte axis of text. */
+static inline int ss_array_shown_ndim(const ss_array *array)
+{
+    return array->ndim - (array->type == SS_TYPE_TEXT);
+}
+
 /* A box is a rectangular part of an array. Its items are counted in row-major order. */
 typedef struct {
     int ndim;
@@ -64,6 +70,12 @@ typedef struct {
  * are numbered with the last axis changing fastest, and those at an axis's end may be shorter. */
 ss_box ss_box_in_grid(int ndim, const uint64_t *lengths, const uint64_t *unit_shape,
                       uint64_t number);
+
+/* Returns the number of boxes along one axis of such a grid. An empty axis of text has one. */
+static inline uint64_t ss_boxes_along(uint64_t length, uint64_t unit_length)
+{
+    return unit_length >= length ? 1 : (length - 1) / unit_length + 1;
+}
 
 /* These return the number of boxes in such a grid, and the number of the one that holds the
  * position `at`. */

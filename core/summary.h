@@ -7,7 +7,7 @@
 typedef struct {
     bool is_summary;
     ss_type type;
-    uint64_t count;      /* The number of items that the array has at this point. */
+    uint64_t count;      /* The number of items, or of texts, that it has at this point. */
     uint64_t text_bytes; /* The length of its byte axis at this point, if its items are texts. */
     void *items;         /* This is NULL if the point omits the array. */
 } ss_summary;

@@ -85,3 +85,10 @@ bool ss_is_identifier(const char *text)
         "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     return *text > '9' && !text[strspn(text, characters)];
 }
+
+void ss_hide_control_characters(char *text)
+{
+    for (char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+}

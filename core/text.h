@@ -22,6 +22,10 @@ const char *ss_plural(uint64_t count);
  * digits. */
 bool ss_is_identifier(const char *text);
 
+/* Replaces each control character by "?". A message may quote the user's text, whose control
+ * characters must not reach a terminal. */
+void ss_hide_control_characters(char *text);
+
 /* Finds the known name that is nearest to a mistyped one. Initialise it to {.typed = ...}, offer it
  * every known name, and then read `nearest`. */
 typedef struct {

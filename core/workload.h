@@ -148,7 +148,11 @@ int ss_workload_axis(const ss_workload *workload, const char *name);
 int ss_workload_axis_count(const ss_workload *workload);
 int ss_workload_array_count(const ss_workload *workload);
 
-/* Replaces each 0 in `unit_shape` by its axis's length. */
+/* Returns the axes that only arrays of text have, with bit i for axis i. */
+uint32_t ss_workload_text_axes(const ss_workload *workload);
+
+/* Replaces each 0 in `unit_shape` by its axis's length. It also omits the arrays of text that are
+ * empty, and gives the axes that only omitted text has the length 0, in units of 1. */
 void ss_workload_complete_shape(const ss_workload *workload, ss_point_shape *shape);
 
 /* Returns the type that an array has at a point of this shape. */

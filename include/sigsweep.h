@@ -64,6 +64,11 @@ typedef enum {
 
 #define SIGSWEEP_MAX_NDIM 8
 
+/* An array of text has the type SIGSWEEP_UINT8 and a last axis of this name, along which lie the
+ * bytes of one UTF-8 text. Shorter texts are padded with zeros, but the longest ends without one.
+ */
+#define SIGSWEEP_TEXT_AXIS "text_byte"
+
 /* An array's values lie in row-major order without gaps. They may lie in the host's memory, or in
  * that of the handle's GPU; the library finds out which. */
 typedef struct {

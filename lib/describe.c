@@ -37,13 +37,15 @@ static json_t *arrays_of(const ss_partition *partition)
     json_t *arrays = json_array();
     for (int i = 0; i < partition->array_count; i++) {
         const ss_array *array = &workload->arrays[i];
+        const bool is_text = array->type == SS_TYPE_TEXT;
         if (!partition->omitted[i])
-            arrays = with_item(arrays, json_pack("{ss ss ss so ss ss sb}", "name", array->name,
-                                                 "role", roles[array->role], "type",
-                                                 ss_type_name(partition->types[i]), "axes",
-                                                 axes_of(workload, array), "units", array->units,
-                                                 "long_name", array->long_name, "in_table",
-                                                 ss_workload_is_table_column(workload, array)));
+            arrays = with_item(
+                arrays,
+                json_pack(
+                    "{ss ss ss so ss ss sb sb}", "name", array->name, "role", roles[array->role],
+                    "type", ss_type_name(is_text ? SS_TYPE_BYTE : partition->types[i]), "axes",
+                    axes_of(workload, array), "units", array->units, "long_name", array->long_name,
+                    "in_table", ss_workload_is_table_column(workload, array), "is_text", is_text));
     }
     return arrays;
 }

@@ -19,13 +19,18 @@ ss_warning_sink ss_lib_warning_sink(sigsweep *handle)
 
 const char *sigsweep_warning(const sigsweep *handle, size_t index)
 {
-    for (size_t at = 0; handle && at < handle->warnings.size; index--) {
+    if (!handle)
+        return NULL;
+    if (index < handle->plan.warnings.count)
+        return ss_point_warnings_at(&handle->plan.warnings, index);
+    index -= handle->plan.warnings.count;
+    for (size_t at = 0; at < handle->warnings.size; index--) {
         const char *message = (const char *)handle->warnings.data + at;
         if (index == 0)
             return message;
         at += strlen(message) + 1;
     }
-    return handle && index < handle->review.count ? handle->review.warnings[index] : NULL;
+    return index < handle->review.count ? handle->review.warnings[index] : NULL;
 }
 
 void ss_lib_review_summaries(sigsweep *handle, void *const summaries[SS_MAX_ARRAYS])

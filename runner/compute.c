@@ -51,8 +51,11 @@ static void pad_summary(const ss_plan *plan, const ss_partition *partition, int 
     const ss_box own = ss_partition_array_box(partition, array, plan->shape.lengths);
     const ss_box whole = ss_partition_array_box(partition, array, partition->dims);
     const size_t size = ss_type_size(partition->types[array]);
-    const uint64_t items = ss_box_items(&own), length = ss_box_extent(&own, whole.count, 0).count;
+    const uint64_t items = ss_box_items(&own);
     memset(summary + items * size, 0, (ss_box_items(&whole) - items) * size);
+    if (items == 0) /* The point has none of these texts. */
+        return;
+    const uint64_t length = ss_box_extent(&own, whole.count, 0).count;
     for (uint64_t from = items - length; from > 0; from -= length) {
         const uint64_t to = ss_box_extent(&own, whole.count, from).first;
         memmove(summary + to * size, summary + from * size, length * size);

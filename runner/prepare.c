@@ -43,5 +43,7 @@ const ss_warning_sink ss_prepare_warning_printer = {.warn = print_warning};
 
 void ss_prepare_print_warnings(const ss_plan *plan)
 {
+    for (size_t i = 0; i < plan->warnings.count; i++)
+        print_warning(NULL, ss_point_warnings_at(&plan->warnings, i));
     ss_warnings_report(plan, ss_prepare_warning_printer);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     const ss_plan *plan;
     const ss_partition *partition;
+    int axes[SS_MAX_AXES], axis_count; /* The workload's axes that the file records. */
     ss_pool pool;
     ss_dataset *datasets;
     size_t count;
@@ -96,7 +97,7 @@ static ss_status add_axis(layout_builder *layout, int axis)
         const ss_array *declared = &partition->workload->arrays[array];
         if (ss_partition_has(partition, array, SS_ARRAY_SCALE) && declared->axes[0] == axis)
             return add_scale(layout, array);
-        for (int i = 0; i < declared->ndim; i++)
+        for (int i = 0; i < ss_array_shown_ndim(declared); i++)
             used |= declared->axes[i] == axis && !partition->omitted[array];
     }
     if (!used)
@@ -137,28 +138,43 @@ static ss_status add_point_seeds(layout_builder *layout)
 
 /* ---- The whole file ---- */
 
-static void add_by_point_and_axis(layout_builder *layout, const char *name, const uint64_t *values)
+/* Adds the recorded axes' columns of one of the partition's tables. */
+static ss_status add_by_point_and_axis(layout_builder *layout, const char *name,
+                                       const uint64_t *table)
 {
-    ss_dataset *dataset = add(layout, name, SS_TYPE_U64, "point", layout->partition->points);
+    const ss_partition *partition = layout->partition;
+    ss_dataset *dataset = add(layout, name, SS_TYPE_U64, "point", partition->points);
     dataset->ndim = 2;
-    dataset->dims[1] = layout->partition->axis_count;
+    dataset->dims[1] = layout->axis_count;
     dataset->axes[1] = "progress/axis";
+    dataset->values = table;
+    if (layout->measuring || layout->axis_count == partition->axis_count)
+        return SS_OK;
+    uint64_t *values = ss_pool_alloc(&layout->pool, partition->points,
+                                     layout->axis_count * sizeof *values, layout->err);
+    for (size_t point = 0; values && point < partition->points; point++)
+        for (int i = 0; i < layout->axis_count; i++)
+            values[point * layout->axis_count + i] =
+                table[point * partition->axis_count + layout->axes[i]];
     dataset->values = values;
+    return values ? SS_OK : layout->err->status;
 }
 
 /* Adds the tables from which `sigsweep verify` rebuilds the partition. In the file, `unit_shape`
  * has the name `steps`. */
-static void add_partition(layout_builder *layout)
+static ss_status add_partition(layout_builder *layout)
 {
     const ss_partition *partition = layout->partition;
-    add_dimension(layout, "progress/axis", partition->axis_count);
-    add_by_point_and_axis(layout, "progress/lengths", partition->lengths);
-    add_by_point_and_axis(layout, "progress/steps", partition->unit_shape);
+    add_dimension(layout, "progress/axis", layout->axis_count);
+    if (add_by_point_and_axis(layout, "progress/lengths", partition->lengths) ||
+        add_by_point_and_axis(layout, "progress/steps", partition->unit_shape))
+        return layout->err->status;
     add(layout, "progress/partial_bytes", SS_TYPE_U64, "point", partition->points)->values =
         partition->partial_bytes;
     if (partition->stops_on_errors)
         add(layout, "progress/min_errors", SS_TYPE_U64, "point", partition->points)->values =
             partition->min_errors;
+    return SS_OK;
 }
 
 static ss_status add_input_checksums(layout_builder *layout)
@@ -201,6 +217,7 @@ static ss_status build(layout_builder *layout)
     if (!layout->datasets)
         return layout->err->status;
     layout->swept = "";
+    layout->axis_count = ss_partition_recorded_axes(partition, layout->axes);
     add_dimension(layout, "point", partition->points);
     for (size_t i = 0; i < job->axis_count; i++)
         if (add_swept(layout, &job->axes[i]))
@@ -210,8 +227,7 @@ static ss_status build(layout_builder *layout)
     for (int axis = 0; axis < partition->axis_count; axis++)
         if (add_axis(layout, axis))
             return layout->err->status;
-    add_partition(layout);
-    if (add_input_checksums(layout))
+    if (add_partition(layout) || add_input_checksums(layout))
         return layout->err->status;
     add_dimension(layout, "progress/unit", ss_partition_units(partition));
     add_dimension(layout, "progress/byte", partition->first_partial[partition->points]);
@@ -232,16 +248,21 @@ ss_status ss_result_layout_bytes(const ss_plan *plan, double *bytes, ss_error *e
     return status;
 }
 
+static bool is_absent_text(const ss_partition *partition, const ss_array *array)
+{
+    return array->type == SS_TYPE_TEXT && partition->omitted[array - partition->workload->arrays];
+}
+
 static ss_status create(layout_builder *layout, const char *path, const ss_provenance *provenance)
 {
     const char *constants =
         ss_result_constants_list(layout->datasets, layout->count, &layout->pool, layout->err);
     const ss_workload *workload = layout->plan->workload;
     const char *axes = "", *hyperslabs = "", *columns = "";
-    for (const char *const *axis = workload->axes; *axis; axis++)
-        axes = with_name(layout, axes, *axis);
+    for (int i = 0; i < layout->axis_count; i++)
+        axes = with_name(layout, axes, workload->axes[layout->axes[i]]);
     for (const ss_array *array = workload->arrays; array->name; array++)
-        if (array->role == SS_ARRAY_HYPERSLABS)
+        if (array->role == SS_ARRAY_HYPERSLABS && !is_absent_text(layout->partition, array))
             hyperslabs = with_name(layout, hyperslabs, array->name);
         else if (ss_workload_is_table_column(workload, array))
             columns = with_name(layout, columns, array->name);

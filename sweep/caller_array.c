@@ -20,6 +20,10 @@ sigsweep_array ss_caller_array_of(const ss_selected_point *point, int array, con
         described.start[i] = box->start[declared->axes[i]];
         described.shape[i] = box->count[declared->axes[i]];
     }
+    if (declared->type == SS_TYPE_TEXT) {
+        described.type = SIGSWEEP_UINT8;
+        described.axes[declared->ndim - 1] = SIGSWEEP_TEXT_AXIS;
+    }
     return described;
 }
 

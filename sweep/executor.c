@@ -18,11 +18,20 @@ ss_status ss_executor_run_unit(ss_plan *plan, ss_device *device, const ss_unit *
 static ss_summary start_summary(const ss_plan *plan, int array, void *items)
 {
     const ss_partition *partition = &plan->partition;
-    if (!ss_partition_has(partition, array, SS_ARRAY_SUMMARY))
+    const bool is_text = partition->types[array] == SS_TYPE_TEXT;
+    if (!ss_partition_has(partition, array, SS_ARRAY_SUMMARY) ||
+        (is_text && plan->shape.omitted[array]))
         return (ss_summary){.is_summary = plan->workload->arrays[array].role == SS_ARRAY_SUMMARY};
     const ss_box box = ss_partition_array_box(partition, array, plan->shape.lengths);
-    const ss_summary summary = {true, partition->types[array], ss_box_items(&box), items};
+    ss_summary summary = {.is_summary = true,
+                          .type = partition->types[array],
+                          .count = ss_box_items(&box),
+                          .items = items};
     memset(items, 0, summary.count * ss_type_size(summary.type));
+    if (is_text) {
+        summary.text_bytes = box.count[box.ndim - 1];
+        summary.count /= summary.text_bytes;
+    }
     return summary;
 }
 

@@ -6,7 +6,8 @@ ss_status ss_partition_allocate(ss_partition *partition, const ss_workload *work
     *partition = (ss_partition){.workload = workload,
                                 .points = points,
                                 .axis_count = ss_workload_axis_count(workload),
-                                .array_count = ss_workload_array_count(workload)};
+                                .array_count = ss_workload_array_count(workload),
+                                .text_axes = ss_workload_text_axes(workload)};
     partition->lengths =
         ss_pool_alloc(&partition->pool, points * partition->axis_count, sizeof(uint64_t), err);
     partition->unit_shape =
@@ -26,10 +27,8 @@ static double count_units(const ss_partition *partition, size_t point)
 {
     const size_t row = point * partition->axis_count;
     double units = 1;
-    for (size_t i = row; i < row + partition->axis_count; i++) {
-        const uint64_t along = (partition->lengths[i] - 1) / partition->unit_shape[i] + 1;
-        units *= (double)along;
-    }
+    for (size_t i = row; i < row + partition->axis_count; i++)
+        units *= (double)ss_boxes_along(partition->lengths[i], partition->unit_shape[i]);
     return units;
 }
 
@@ -61,7 +60,8 @@ ss_status ss_partition_add_point(ss_partition *partition, size_t point, ss_error
     const uint64_t *lengths = partition->lengths + point * partition->axis_count,
                    *unit_shape = partition->unit_shape + point * partition->axis_count;
     for (int axis = 0; axis < partition->axis_count; axis++) {
-        if (lengths[axis] == 0 || unit_shape[axis] == 0)
+        if ((lengths[axis] == 0 && !ss_partition_is_text_axis(partition, axis)) ||
+            unit_shape[axis] == 0)
             return ss_fail(err, "the axis %s is empty", partition->workload->axes[axis]);
         if (lengths[axis] > partition->dims[axis])
             partition->dims[axis] = lengths[axis];
@@ -130,6 +130,20 @@ bool ss_partition_has_hyperslabs(const ss_partition *partition)
     for (int array = 0; array < partition->array_count; array++)
         any |= ss_partition_has(partition, array, SS_ARRAY_HYPERSLABS);
     return any;
+}
+
+int ss_partition_recorded_axes(const ss_partition *partition, int axes[SS_MAX_AXES])
+{
+    int count = 0;
+    for (int axis = 0; axis < partition->axis_count; axis++) {
+        bool recorded = !ss_partition_is_text_axis(partition, axis);
+        for (int array = 0; !recorded && array < partition->array_count; array++)
+            recorded = !partition->omitted[array] &&
+                       ss_array_has_axis(&partition->workload->arrays[array], axis);
+        if (recorded)
+            axes[count++] = axis;
+    }
+    return count;
 }
 
 ss_box ss_partition_array_box(const ss_partition *partition, int array, const uint64_t *lengths)

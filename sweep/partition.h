@@ -15,6 +15,7 @@ typedef struct {
     const ss_workload *workload;
     size_t points;
     int axis_count, array_count;
+    uint32_t text_axes;           /* Bit i says that only arrays of text have axis i. */
     bool omitted[SS_MAX_ARRAYS];  /* The workload's arrays that this job does not have. */
     ss_type types[SS_MAX_ARRAYS]; /* Each array's type, with SS_TYPE_CHOSEN resolved. */
     uint64_t *lengths;            /* [point][axis]: the length of each axis. */
@@ -66,6 +67,16 @@ bool ss_partition_has(const ss_partition *partition, int array, ss_array_role ro
 
 /* Says whether the job's units write any array, and not only partial results. */
 bool ss_partition_has_hyperslabs(const ss_partition *partition);
+
+/* Says whether only arrays of text have this axis. Its length is 0 at a point without them. */
+static inline bool ss_partition_is_text_axis(const ss_partition *partition, int axis)
+{
+    return partition->text_axes >> axis & 1;
+}
+
+/* Lists the axes that a result file records, and returns their number. It leaves out those of text
+ * that the job does not have, so a workload can gain text without changing its other files. */
+int ss_partition_recorded_axes(const ss_partition *partition, int axes[SS_MAX_AXES]);
 
 /* Returns the box of a whole array at one point, if the workload's axes have these lengths. */
 ss_box ss_partition_array_box(const ss_partition *partition, int array, const uint64_t *lengths);

@@ -55,7 +55,7 @@ static ss_status allocate_partition(ss_plan *plan, ss_error *err)
 }
 
 /* The first point decides which arrays the job has, and their types. Later points must keep those
- * types. */
+ * types. An array of text is there if any point has it. */
 static ss_status fix_array_types(ss_plan *plan, ss_error *err)
 {
     ss_partition *partition = &plan->partition;
@@ -65,6 +65,8 @@ static ss_status fix_array_types(ss_plan *plan, ss_error *err)
         if (plan->selected_point == 0) {
             partition->types[array] = type;
             partition->omitted[array] = plan->shape.omitted[array];
+        } else if (type == SS_TYPE_TEXT) {
+            partition->omitted[array] &= plan->shape.omitted[array];
         } else if (!partition->omitted[array] && type != partition->types[array]) {
             return ss_refuse(err, "a sweep cannot change the type of %s; run a job for each type",
                              declared->name);
@@ -111,6 +113,7 @@ static ss_status add_point(ss_plan *plan, size_t point, ss_error *err)
     if (fix_array_types(plan, err) || ss_stopping_check_point(&selected, &plan->partition, err) ||
         add_inputs(plan, err))
         return ss_job_locate_error(&plan->job, point, err);
+    ss_point_warnings_add(&plan->warnings, &selected);
     return SS_OK;
 }
 
@@ -188,6 +191,7 @@ ss_status ss_plan_read_job(ss_plan *plan, const ss_job_source *source, ss_error 
 
 ss_status ss_plan_partition(ss_plan *plan, ss_error *err)
 {
+    ss_point_warnings_clear(&plan->warnings);
     for (size_t point = 0; point < plan->job.points; point++)
         if (add_point(plan, point, err))
             return err->status;
@@ -230,5 +234,6 @@ void ss_plan_free(ss_plan *plan)
 {
     free_state(plan);
     ss_plan_forget_job(plan);
+    ss_bytes_free(&plan->warnings.texts);
     *plan = (ss_plan){0};
 }

@@ -6,6 +6,7 @@
 #include "sweep/box.h"
 #include "sweep/inputs.h"
 #include "sweep/partition.h"
+#include "sweep/point_warnings.h"
 #include "sweep/reduce/reduce.h"
 
 /* Initialise it to {0}, and call ss_plan_free even if a step fails. */
@@ -17,6 +18,7 @@ typedef struct {
     ss_reduce *reduce;
     ss_partition partition;
     ss_inputs inputs;
+    ss_point_warnings warnings;
     /* The most memory that any point needs on each type of device. */
     double memory_bytes[SS_DEVICE_TYPES];
 
@@ -34,7 +36,8 @@ typedef struct {
  * likely to be passed, so that such a job is refused quickly. */
 ss_status ss_plan_read_job(ss_plan *plan, const ss_job_source *source, ss_error *err);
 
-/* The second step checks every point, cuts it into units, and lists the files that it reads. */
+/* The second step checks every point, cuts it into units, lists the files that it reads, and
+ * collects its warnings. */
 ss_status ss_plan_partition(ss_plan *plan, ss_error *err);
 
 /* Repeats the second step, after the job's input arrays or the workload's own arrays have changed.

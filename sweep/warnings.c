@@ -1,7 +1,6 @@
 #include "sweep/warnings.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -31,16 +30,6 @@ typedef struct {
     /* Says whether an overlap of these two ranges matters. If this is NULL, every overlap does. */
     bool (*matters)(const draw_range *a, const draw_range *b);
 } overlap_search;
-
-SS_PRINTF(2) static void report(const checker *check, const char *format, ...)
-{
-    char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    check->sink.warn(check->sink.context, message);
-}
 
 static ss_point_draws draws_at(const checker *check, size_t point)
 {
@@ -151,8 +140,8 @@ static bool check_unused_seed(checker *check)
     for (size_t point = 0; point < check->job->points; point++)
         if (!draws_at(check, point).why_none)
             return false;
-    report(check, "seed is swept but has no effect, so points repeat each other: %s",
-           draws_at(check, 0).why_none);
+    ss_warn(check->sink, "seed is swept but has no effect, so points repeat each other: %s",
+            draws_at(check, 0).why_none);
     return true;
 }
 
@@ -162,11 +151,11 @@ static bool check_consecutive_seeds(checker *check)
         return false;
     const draw_range *pair = find_overlap(check, &(overlap_search){0});
     if (pair)
-        report(check,
-               "points %zu and %zu both get the seed %" PRIu64 ", because consecutive seeds add "
-               "the point's number to the swept seed; set point_seeds = \"hashed\", and remove "
-               "any independent_points",
-               pair[0].point, pair[1].point, pair->seed);
+        ss_warn(check->sink,
+                "points %zu and %zu both get the seed %" PRIu64 ", because consecutive seeds add "
+                "the point's number to the swept seed; set point_seeds = \"hashed\", and remove "
+                "any independent_points",
+                pair[0].point, pair[1].point, pair->seed);
     return pair;
 }
 
@@ -176,10 +165,10 @@ static bool check_file_names(checker *check)
         return false;
     const draw_range *pair = find_overlap(check, &(overlap_search){.matters = paths_differ});
     if (pair)
-        report(check,
-               "points %zu and %zu get the same seed, because point_seeds = \"hashed\" takes an "
-               "input's name without its folder; give the swept files different names",
-               pair[0].point, pair[1].point);
+        ss_warn(check->sink,
+                "points %zu and %zu get the same seed, because point_seeds = \"hashed\" takes an "
+                "input's name without its folder; give the swept files different names",
+                pair[0].point, pair[1].point);
     return pair;
 }
 
@@ -192,14 +181,14 @@ static bool check_data_set(checker *check)
         return false;
     const draw_range *pair = find_overlap(check, &(overlap_search){.only_stored = true});
     if (pair && options->point_seeds == SS_JOB_SEEDS_SHARED)
-        report(check,
-               "the points of this Sobol sweep store samples that come from the same random "
-               "numbers; for a data set of independent samples, set point_seeds = \"hashed\"");
+        ss_warn(check->sink,
+                "the points of this Sobol sweep store samples that come from the same random "
+                "numbers; for a data set of independent samples, set point_seeds = \"hashed\"");
     else if (pair)
-        report(check,
-               "points %zu and %zu of this Sobol sweep have the same values, so point_seeds = "
-               "\"hashed\" gives them the same samples; sweep seed too, over a wide range",
-               pair[0].point, pair[1].point);
+        ss_warn(check->sink,
+                "points %zu and %zu of this Sobol sweep have the same values, so point_seeds = "
+                "\"hashed\" gives them the same samples; sweep seed too, over a wide range",
+                pair[0].point, pair[1].point);
     return pair;
 }
 
@@ -229,10 +218,11 @@ static bool check_offsets(checker *check)
                                    .matters = starts_differ};
     const draw_range *pair = search.keys ? find_overlap(check, &search) : NULL;
     if (pair)
-        report(check,
-               "points %zu and %zu partly repeat each other, because offset is %" PRIu64
-               " and %" PRIu64 ", but %s is %" PRIu64 "; space the offsets by at least that much",
-               pair[0].point, pair[1].point, pair[0].first, pair[1].first, count_name, pair->count);
+        ss_warn(check->sink,
+                "points %zu and %zu partly repeat each other, because offset is %" PRIu64
+                " and %" PRIu64 ", but %s is %" PRIu64 "; space the offsets by at least that much",
+                pair[0].point, pair[1].point, pair[0].first, pair[1].first, count_name,
+                pair->count);
     return pair;
 }
 
@@ -249,6 +239,6 @@ void ss_warnings_report(const ss_plan *plan, ss_warning_sink sink)
     for (size_t i = 0; !warned && check.err.status == SS_OK && i < SS_COUNT(checks); i++)
         warned = checks[i](&check);
     if (check.err.status != SS_OK)
-        report(&check, "the points could not be checked for repeats: %s", check.err.message);
+        ss_warn(sink, "the points could not be checked for repeats: %s", check.err.message);
     ss_pool_free(&check.pool);
 }

@@ -76,6 +76,8 @@ static bool write_dataset(hid_t file, const ss_dataset *dataset)
         dims[axis] = dataset->dims[axis];
     const hid_t type = ss_hdf5_type(dataset->type, dataset->item_bytes),
                 space = H5Screate_simple(dataset->ndim, dims, NULL);
+    if (dataset->null_padded)
+        H5Tset_strpad(type, H5T_STR_NULLPAD);
     const hid_t properties = creation_properties(dataset);
     const hid_t object =
         H5Dcreate2(file, dataset->name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);

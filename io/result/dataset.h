@@ -24,6 +24,7 @@ typedef struct {
     const char *units, *long_name, *coordinates; /* Each is an attribute, unless it is NULL. */
     const void *values; /* The values of a constant, or NULL if the run writes them. */
     bool starts_as_nan; /* The dataset is filled with NaN at first, instead of zeros. */
+    bool null_padded;   /* Its texts may fill their items, without a NUL at the end. */
     bool sparse;        /* Most of it is never written, so no disk space is reserved for it. */
 } ss_dataset;
 

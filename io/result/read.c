@@ -151,6 +151,8 @@ static bool read_type(hid_t dataset_id, ss_dataset *dataset)
     bool found = false;
     for (int type = 0; !found && type <= SS_TYPE_TEXT; type++) {
         const hid_t candidate = ss_hdf5_type((ss_type)type, dataset->item_bytes);
+        if (type == SS_TYPE_TEXT && H5Tget_class(stored) == H5T_STRING)
+            H5Tset_strpad(candidate, H5Tget_strpad(stored));
         found = H5Tequal(stored, candidate) > 0;
         dataset->type = (ss_type)type;
         ss_hdf5_close(candidate);

@@ -5,9 +5,13 @@ static ss_dataset array_dataset(const ss_partition *partition, int array)
     const ss_array *declared = &partition->workload->arrays[array];
     ss_dataset dataset =
         ss_dataset_along(declared->name, partition->types[array], "point", partition->points);
-    for (int i = 0; i < declared->ndim; i++, dataset.ndim++) {
+    for (int i = 0; i < ss_array_shown_ndim(declared); i++, dataset.ndim++) {
         dataset.dims[dataset.ndim] = partition->dims[declared->axes[i]];
         dataset.axes[dataset.ndim] = partition->workload->axes[declared->axes[i]];
+    }
+    if (declared->type == SS_TYPE_TEXT) {
+        dataset.item_bytes = partition->dims[declared->axes[declared->ndim - 1]];
+        dataset.null_padded = true;
     }
     dataset.units = declared->units;
     dataset.long_name = declared->long_name;

@@ -25,6 +25,28 @@ ss_status ss_stored_result_read_by_point(const ss_stored_result *stored, const c
     return read_table(stored, name, type, 0, items, err);
 }
 
+/* Reads a table by point and axis. The axes that the file does not record get the value `absent`.
+ */
+static ss_status read_by_axis(const ss_stored_result *stored, const char *name, uint64_t absent,
+                              uint64_t *table, ss_error *err)
+{
+    const ss_partition *partition = &stored->partition;
+    int axes[SS_MAX_AXES];
+    const int count = ss_partition_recorded_axes(partition, axes);
+    if (read_table(stored, name, SS_TYPE_U64, count, table, err))
+        return err->status;
+    /* The rows grow in place, so the last one moves first. */
+    for (size_t point = partition->points; count < partition->axis_count && point-- > 0;) {
+        uint64_t recorded[SS_MAX_AXES], *row = table + point * partition->axis_count;
+        memcpy(recorded, table + point * count, count * sizeof *recorded);
+        for (int axis = 0; axis < partition->axis_count; axis++)
+            row[axis] = absent;
+        for (int i = 0; i < count; i++)
+            row[axes[i]] = recorded[i];
+    }
+    return SS_OK;
+}
+
 static ss_status read_types(ss_stored_result *stored, ss_error *err)
 {
     ss_partition *partition = &stored->partition;
@@ -52,10 +74,8 @@ static ss_status read_partition(ss_stored_result *stored, const char *path, ss_e
         ss_partition_allocate(partition, workload, ss_min(by_point.dims[0], SS_JOB_MAX_POINTS),
                               err) ||
         read_types(stored, err) ||
-        read_table(stored, "progress/lengths", SS_TYPE_U64, partition->axis_count,
-                   partition->lengths, err) ||
-        read_table(stored, "progress/steps", SS_TYPE_U64, partition->axis_count,
-                   partition->unit_shape, err) ||
+        read_by_axis(stored, "progress/lengths", 0, partition->lengths, err) ||
+        read_by_axis(stored, "progress/steps", 1, partition->unit_shape, err) ||
         read_table(stored, "progress/partial_bytes", SS_TYPE_U64, 0, partition->partial_bytes,
                    err) ||
         (ss_result_has(stored->result, "progress/min_errors") &&
@@ -101,19 +121,27 @@ static bool have_same_arrays(const ss_partition *a, const ss_partition *b)
     return same;
 }
 
+/* Text is left out, because a job may have it for its other points alone. The lengths of a point's
+ * axes say whether that point has it. */
+static bool store_same_numbers(const ss_partition *a, const ss_partition *b)
+{
+    for (int array = 0; array < a->array_count; array++)
+        if (a->workload->arrays[array].type != SS_TYPE_TEXT &&
+            (a->omitted[array] != b->omitted[array] ||
+             (!a->omitted[array] &&
+              ss_type_size(a->types[array]) != ss_type_size(b->types[array]))))
+            return false;
+    return true;
+}
+
 bool ss_stored_result_is_cut_alike(const ss_stored_result *stored, size_t stored_point,
                                    const ss_partition *partition, size_t point)
 {
     const ss_partition *own = &stored->partition;
-    if (!have_same_arrays(own, partition) ||
+    if (!have_same_arrays(own, partition) || !store_same_numbers(own, partition) ||
         own->partial_bytes[stored_point] != partition->partial_bytes[point] ||
         own->min_errors[stored_point] != partition->min_errors[point])
         return false;
-    for (int array = 0; array < own->array_count; array++)
-        if (own->omitted[array] != partition->omitted[array] ||
-            (!own->omitted[array] &&
-             ss_type_size(own->types[array]) != ss_type_size(partition->types[array])))
-            return false;
     const size_t axes = own->axis_count, bytes = axes * sizeof(uint64_t);
     return memcmp(own->lengths + stored_point * axes, partition->lengths + point * axes, bytes) ==
                0 &&

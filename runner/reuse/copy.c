@@ -99,7 +99,7 @@ static ss_status copy_unit(copier_state *copier, ss_spot_check_pair pair, uint64
     if (errors)
         *errors =
             old->stops_on_errors ? *ss_records_errors(&copier->old_records, old_unit.number) : 0;
-    const uint32_t arrays = copier->hash.begun;
+    const uint64_t arrays = copier->hash.begun;
     const bool intact = ss_checksum_end_unit(&copier->hash, &copier->old_records, old_unit.point,
                                              old_unit.number) ==
                         *ss_records_checksum(&copier->old_records, old_unit.number);

@@ -88,6 +88,12 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     return SS_OK;
 }
 
+static void warn(const void *state, ss_warning_sink sink)
+{
+    const ss_reduce *reduce = state;
+    reduce->layout.inner->warn(reduce->inner_state, sink);
+}
+
 /* This counts a batch's arrays, but not what the function makes of them. */
 static double memory_bytes(const void *state, const ss_device_budget *budget)
 {
@@ -138,6 +144,7 @@ static ss_status lay_out(ss_reduce *reduce, const ss_reduce_schema *schema, ss_e
     workload->draws = inner->draws;
     workload->release = release;
     workload->select = select_point;
+    workload->warn = inner->warn ? warn : NULL;
     workload->memory_bytes = memory_bytes;
     workload->inputs = list_inputs;
     workload->fill_scale = fill_scale;
