@@ -128,7 +128,7 @@ def _axis_coordinates(study: Study) -> dict[str, Any]:
     workload, fixed = study.first.attrs["workload"], job.settings(study.first.attrs)
     coords: dict[str, Any] = {name: (name, *scale) for name, scale in study.first.scales.items()}
     for axis, (name, units) in workloads.LABELLED_AXES.get(workload, {}).items():
-        if name not in study.parameters:
+        if name in fixed and name not in study.parameters:
             coords[axis] = (axis, np.atleast_1d(json.loads(str(fixed[name]))).astype(float), {"units": units})
     for axis in workloads.NUMBERED_AXES.get(workload, []):
         if any(axis in array.dims for array in study.first.arrays.values()):

@@ -124,9 +124,16 @@ class MemoryResult(BaseResult):
         is_hashed = settings(self.attrs)["point_seeds"] == "hashed"
         self.hashed_seeds = np.array([point["seed"] for point in points], np.int64) if is_hashed else None
 
+    def _as_in_file(self, array: dict[str, Any]) -> dict[str, Any]:
+        """Return an array's description with the byte axis of text turned into the width of its type."""
+        if not array["is_text"]:
+            return array
+        *axes, byte_axis = array["axes"]
+        return array | {"axes": axes, "type": f"S{self.length(byte_axis).max()}"}
+
     def _describe_arrays(self, described: list[dict[str, Any]]) -> None:
         """Allocate the arrays. They are listed by name, as HDF5 lists those of a file."""
-        described = sorted(described, key=lambda array: str(array["name"]))
+        described = sorted(map(self._as_in_file, described), key=lambda array: str(array["name"]))
         shapes = {array["name"]: tuple(int(self.length(axis).max()) for axis in array["axes"]) for array in described}
         size = len(self.finished) * sum(size_of(("", array["type"], shapes[array["name"]])) for array in described)
         if size > memory.UNCHECKED_BYTES:
@@ -161,7 +168,7 @@ class MemoryResult(BaseResult):
         for item, (name, type_name, shape) in zip(outputs.items, outputs.forms, strict=True):
             index: tuple[Any, ...] = (point, *map(slice, shape), ...)
             target = place = self._values[name][index]
-            if not place.flags.c_contiguous:
+            if not place.flags.c_contiguous or place.dtype != type_name:
                 target = np.empty(shape, type_name)
                 copies.append((place, target))
             item.data = target.ctypes.data

@@ -39,9 +39,9 @@ def one_point(results: xr.Dataset, *needed: str) -> xr.Dataset:
     if varying_dims := [dim for dim in sweep_dims(results) if results.sizes[dim] != 1]:
         raise ResultError(f"select one point first: this result still varies along {', '.join(varying_dims)}")
     point = results.isel(dict.fromkeys(sweep_dims(results), 0))
-    return point.isel(
-        {dim: slice(int(point[f"{dim}_count"])) for dim in map(str, point.dims) if f"{dim}_count" in point.coords}
-    )
+    counts = {dim: int(point[f"{dim}_count"]) for dim in map(str, point.dims) if f"{dim}_count" in point.coords}
+    # A point without text keeps one empty text, so that it does not look like an empty selection.
+    return point.isel({dim: slice(max(1, count)) for dim, count in counts.items()})
 
 
 def each_point(results: xr.Dataset) -> Iterator[xr.Dataset]:

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xarray.backends import CachingFileManager
 
-from . import legacy
+from . import legacy, text
 
 FORMAT_VERSION = 1  # The newest format of result files that this package reads.
 
@@ -53,6 +53,10 @@ class Array:
     dims: tuple[str, ...]  # The array's axes, without the leading axis `point`.
     dtype: np.dtype[Any]
     attrs: dict[str, Any]
+
+    @property
+    def is_text(self) -> bool:
+        return self.dtype.kind == "S"
 
 
 def _check_format(path: Path) -> None:
@@ -161,7 +165,9 @@ class BaseResult(ABC):
         """Close the file, if there is one. A later read opens it again."""
 
     def length(self, axis: str) -> Index:
-        """Return the valid length of `axis` at each point."""
+        """Return the valid length of `axis` at each point. A file does not record the axes of text that it lacks."""
+        if axis not in self.workload.axes:
+            return np.zeros(len(self.finished), np.intp)
         return self.lengths[:, self.workload.axes.index(axis)]
 
     def used_length(self, axis: str) -> Index:
@@ -229,7 +235,8 @@ class Result(BaseResult):
         self.seconds = float(progress["seconds"][0])
         self.lengths = progress["lengths"][:].astype(np.intp)
         self.unit_shapes = progress["steps"][:].astype(np.intp)
-        self._unit_grids = -(-self.lengths // self.unit_shapes)  # The number of units along each axis.
+        # This is the number of units along each axis. An empty axis of text has one.
+        self._unit_grids = np.maximum(1, -(-self.lengths // self.unit_shapes))
         self._first_unit = np.r_[0, np.cumsum(self._unit_grids.prod(axis=1))]
         self.stopping_axis = progress.attrs.get("item_axis", "")
         if self.stopping_axis:
@@ -264,7 +271,7 @@ class Result(BaseResult):
     def _decode_values(values: NDArray[Any]) -> NDArray[Any]:
         """Convert a swept parameter's values from their stored types: bytes to str, and int8 to bool."""
         if values.dtype.kind == "S":
-            return np.char.decode(values, "utf-8", "replace").astype(object)
+            return text.decoded(values).astype(object)
         return values.astype(bool) if values.dtype == np.int8 else values
 
     def close(self) -> None:

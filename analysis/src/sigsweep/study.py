@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from . import job, legacy
+from . import job, legacy, text
 from .result import BaseResult, Index, PathLike, Result, ResultError
 
 Paths = PathLike | Iterable[PathLike]
@@ -55,6 +55,7 @@ class Study:
         _drop_added_arrays(self.results)
         for other in self.results[1:]:
             _check_compatible(self.first, other)
+        self._lacking = _share_text_arrays(self.results)
         self.starts = np.cumsum([0, *(len(result.finished) for result in self.results)])
         self.finished = np.concatenate([result.finished for result in self.results])
         self.parameters = self._parameters()
@@ -112,15 +113,17 @@ class Study:
         """Return the type in which the array `name` is presented.
 
         As in xarray, integers become floats if some may be missing, so that they can hold NaN. Otherwise int8, the
-        stored type of flags, becomes bool.
+        stored type of flags, becomes bool. Text becomes objects of the class str.
         """
+        if self.first.arrays[name].is_text:
+            return np.dtype(object)
         stored = np.result_type(*(result.arrays[name].dtype for result in self.results))
         if self.has_gaps(name):
             return np.result_type(stored, np.float32)
         return np.dtype(bool) if stored == np.int8 else stored
 
     def read(self, name: str, indices: list[Index], dtype: np.dtype[Any]) -> NDArray[Any]:
-        """Read values of the array `name` as `dtype`, with NaN for padding and unfinished work.
+        """Read values of the array `name` as `dtype`, with NaN or empty text for padding and unfinished work.
 
         `indices` holds an ascending array of point numbers, and then one of indices for each axis. Every combination of
         them is read, as with `numpy.ix_`.
@@ -132,13 +135,16 @@ class Study:
         edges = np.searchsorted(points, self.starts)
         for i in np.flatnonzero(np.diff(edges)):
             result, rows = self.results[i], slice(edges[i], edges[i + 1])
-            # This file's axes may be shorter than the study's. Indices beyond them read as NaN.
+            if name in self._lacking[i]:
+                values[rows] = _missing(dtype)
+                continue
+            # This file's axes may be shorter than the study's. Indices beyond them read as missing.
             in_file = [
                 index[index < result.length(dim).max()]
                 for dim, index in zip(result.arrays[name].dims, inner, strict=True)
             ]
             if any(len(kept) < len(index) for kept, index in zip(in_file, inner, strict=True)):
-                values[rows] = np.nan
+                values[rows] = _missing(dtype)
             if all(map(len, in_file)):
                 key = (rows, *(slice(len(kept)) for kept in in_file))
                 values[key] = _read_masked(result, name, [points[rows] - self.starts[i], *in_file], dtype)
@@ -154,11 +160,17 @@ def _point_seeds(result: BaseResult) -> NDArray[np.uint64]:
     return seeds + (points if settings["point_seeds"] == "consecutive" else np.zeros_like(points))
 
 
+def _missing(dtype: np.dtype[Any]) -> Any:
+    """Return the value that stands for padding and unfinished work in this type."""
+    return {"O": "", "c": complex(np.nan, np.nan)}.get(dtype.kind, np.nan)
+
+
 def _read_masked(result: BaseResult, name: str, indices: list[Index], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Read from one file, and replace padding and unfinished work by NaN."""
-    values, valid = result.read(name, indices).astype(dtype, copy=False), result.is_data(name, indices)
+    """Read from one file, and replace padding and unfinished work by NaN or empty text."""
+    stored, valid = result.read(name, indices), result.is_data(name, indices)
+    values = (text.decoded(stored) if result.arrays[name].is_text else stored).astype(dtype, copy=False)
     if not valid.all():
-        np.copyto(values, complex(np.nan, np.nan) if dtype.kind == "c" else np.nan, where=~valid)
+        np.copyto(values, _missing(dtype), where=~valid)
     return values
 
 
@@ -170,12 +182,21 @@ def _drop_added_arrays(results: list[BaseResult]) -> None:
                 result.arrays.pop(name, None)
 
 
+def _share_text_arrays(results: list[BaseResult]) -> list[set[str]]:
+    """List every file's arrays of text in all files, and return for each file the names of those that it lacks."""
+    texts = {name: array for result in results for name, array in result.arrays.items() if array.is_text}
+    lacking = [texts.keys() - result.arrays.keys() for result in results]
+    for result in results:
+        result.arrays = result.arrays | texts
+    return lacking
+
+
 def _array_axes(result: BaseResult) -> dict[str, tuple[str, ...]]:
-    return {name: array.dims for name, array in result.arrays.items()}
+    return {name: array.dims for name, array in result.arrays.items() if not array.is_text}
 
 
 def _check_compatible(first: BaseResult, other: BaseResult) -> None:
-    """Raise ResultError unless the two files have the same workload, the same arrays and the same axis labels."""
+    """Raise ResultError unless the two files have the same workload, arrays of numbers and axis labels."""
     differences = {
         "comes from another workload": other.attrs["workload"] != first.attrs["workload"],
         "was computed by another version of the function's file": (

@@ -23,9 +23,15 @@ TYPES = (
 )
 
 MAX_NDIM = 8
+TEXT_AXIS = b"text_byte"  # The last axis of an array of text.
 
 Shape = tuple[int, ...]
 Form = tuple[str, str, Shape]  # An array's name, its type and its shape.
+
+
+def is_text(type_name: str) -> bool:
+    """Return whether this is a type of text, such as "S7". A Form has its bytes in the type, and not in the shape."""
+    return type_name.startswith("S")
 
 
 class Array(Structure):
@@ -42,12 +48,23 @@ class Array(Structure):
     )
 
     def form(self) -> Form:
-        return self.name.decode(), TYPES[self.type], tuple(self.shape[: self.ndim])
+        shape = tuple(self.shape[: self.ndim])
+        if shape and self.axes[self.ndim - 1] == TEXT_AXIS:
+            return self.name.decode(), f"S{shape[-1]}", shape[:-1]
+        return self.name.decode(), TYPES[self.type], shape
+
+
+def _array_of(form: Form) -> Array:
+    name, type_name, shape = form
+    if is_text(type_name):
+        type_name, shape = "uint8", (*shape, int(type_name[1:]))
+    return Array(name.encode(), None, TYPES.index(type_name), len(shape), shape)
 
 
 def starts(arrays: Iterable[Array]) -> dict[str, int]:
     """Return the first index along each axis of the arrays that the library has listed."""
-    return {array.axes[i].decode(): array.start[i] for array in arrays for i in range(array.ndim)}
+    found = {array.axes[i]: array.start[i] for array in arrays for i in range(array.ndim)}
+    return {axis.decode(): start for axis, start in found.items() if axis != TEXT_AXIS}
 
 
 class ArrayList:
@@ -55,9 +72,7 @@ class ArrayList:
 
     def __init__(self, forms: list[Form]) -> None:
         self.forms = forms
-        self.structs = (Array * len(forms))(
-            *(Array(name.encode(), None, TYPES.index(type_name), len(shape), shape) for name, type_name, shape in forms)
-        )
+        self.structs = (Array * len(forms))(*map(_array_of, forms))
         self.items: list[Array] = list(self.structs)
 
 

@@ -1,11 +1,12 @@
-"""Computes a handle's selection into new arrays of the user's library."""
+"""Computes a handle's selection into new arrays of the user's library. Text always goes into NumPy's."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from . import abi, memory
+from .. import text
+from . import abi, array_libraries, memory
 from .array_libraries import ArrayLibrary
 from .handle import Handle, listed
 
@@ -39,9 +40,12 @@ class Outputs:
         self._names = dict.fromkeys(name for name, _, _ in forms)
         self._direct: list[tuple[abi.Array, abi.Form]] = []
         self._staged: list[tuple[str, Any]] = []
+        self._texts: list[tuple[abi.Array, abi.Form]] = []
         for item, form in zip(self._list.items, forms, strict=True):
             name, type_name, shape = form
-            if xp.is_host_only and size_of(form) <= _STAGED_BYTES:
+            if abi.is_text(type_name):
+                self._texts.append((item, form))
+            elif xp.is_host_only and size_of(form) <= _STAGED_BYTES:
                 place, item.data = xp.empty(shape, type_name, -1)
                 self._staged.append((name, place))
             else:
@@ -54,7 +58,11 @@ class Outputs:
         arrays: dict[str, Any] = self._names.copy()
         for item, (name, type_name, shape) in self._direct:
             arrays[name], item.data = self._xp.empty(shape, type_name, handle.gpu)
+        for item, (name, type_name, shape) in self._texts:
+            arrays[name], item.data = array_libraries.named("numpy").empty(shape, type_name, -1)
         handle.compute(self._list)
+        for _, (name, _, _) in self._texts:
+            arrays[name] = text.decoded(arrays[name])
         for name, place in self._staged:
             arrays[name] = place.copy()
         return arrays

@@ -15,6 +15,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from .. import text
 from ..batch import Batch
 from ..errors import JobError
 from . import abi, array_libraries, memory, user_function, views
@@ -56,6 +57,7 @@ class Reducer:
         self._cleanup = contextlib.ExitStack()
         self._xp, self._gpu, self._name = array_libraries.named("numpy"), -1, ""
         self._batch: Batch | None = None
+        self._texts: list[str] = []  # The names of the batch's arrays of text.
         self._results: tuple[abi.ArrayList, list[views.View]] | None = None
         self._message = ctypes.create_string_buffer(_MESSAGE_BYTES)
         # The callbacks' context is the address of the message, so the `error` callback only has to return its argument.
@@ -125,11 +127,14 @@ class Reducer:
             if (size := sum(map(size_of, forms))) > memory.UNCHECKED_BYTES:
                 self._xp.require_memory(size, gpu)
             for array, (name, type_name, shape) in zip(arrays, forms, strict=True):
-                batch[name], array.data = self._xp.empty(shape, type_name, gpu)
+                library = array_libraries.named("numpy") if abi.is_text(type_name) else self._xp
+                batch[name], array.data = library.empty(shape, type_name, gpu)
             self._xp.synchronize(gpu)  # The allocator may have reused memory that queued work still needs.
-        self._batch = batch
+        self._batch, self._texts = batch, [name for name, type_name, _ in forms if abi.is_text(type_name)]
 
     def _call(self, arguments: bytes, results: Any, count: Any) -> None:
+        if batch := self._batch:
+            batch.update({name: text.decoded(batch[name]) for name in self._texts})
         with self._xp.using(self._gpu):
             returned = self._run_user_code(self._function, self._batch, **json.loads(arguments))
             if not isinstance(returned, Mapping):
