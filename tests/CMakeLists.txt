@@ -105,4 +105,15 @@ if(with_cuda)
 endif()
 target_include_directories(sigsweep_with_darts PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/with_darts)
 target_link_libraries(sigsweep_with_darts PRIVATE ss_app)
+
+# These are the program and the library with the workload of roster.c, which has arrays of text.
+file(CONFIGURE OUTPUT with_roster/workloads/list.inc CONTENT "#include \"${list}\"\nWORKLOAD(roster)\n")
+add_library(ss_roster OBJECT ../workloads/registry.c roster.c)
+target_include_directories(ss_roster PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/with_roster)
+target_link_libraries(ss_roster PUBLIC ss_sweep)
+add_executable(sigsweep_with_roster ../app/main.c)
+target_link_libraries(sigsweep_with_roster PRIVATE ss_roster ss_app)
+add_shared_library(libsigsweep_with_roster sigsweep_with_roster $<TARGET_OBJECTS:libsigsweep>)
+target_link_libraries(libsigsweep_with_roster PRIVATE ss_roster)
+
 add_subdirectory(install)
