@@ -55,16 +55,20 @@ static void print_params(const ss_param *params, bool markdown)
     }
 }
 
+static void print_axes(const ss_workload *workload, const ss_array *array)
+{
+    const int ndim = array->role == SS_ARRAY_SCALE ? 0 : ss_array_shown_ndim(array);
+    for (int i = 0; i < ndim; i++)
+        printf("%s%s%s", i ? ", " : "[", workload->axes[array->axes[i]], i + 1 == ndim ? "]" : "");
+}
+
 static void print_arrays(const ss_workload *workload, bool markdown)
 {
     puts(markdown ? "\n| Output | Units | Meaning |\n|---|---|---|"
                   : "\nOutputs, without their first axis, `point`:");
     for (const ss_array *array = workload->arrays; array->name; array++) {
         printf("%s%s", markdown ? "| `" : "  ", array->name);
-        const int ndim = array->role == SS_ARRAY_SCALE ? 0 : ss_array_shown_ndim(array);
-        for (int i = 0; i < ndim; i++)
-            printf("%s%s%s", i ? ", " : "[", workload->axes[array->axes[i]],
-                   i + 1 == ndim ? "]" : "");
+        print_axes(workload, array);
         const bool has_unit = strcmp(array->units, "1") != 0;
         if (markdown)
             printf("` | %s | %s |\n", has_unit ? array->units : "", array->long_name);

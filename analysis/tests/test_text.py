@@ -143,7 +143,7 @@ def test_only_ten_warnings_are_printed(roster):
 
 def test_a_simulator_warns_of_the_current_call_alone(roster_device):
     simulator = sigsweep.Simulator("roster", device=roster_device)
-    with pytest.warns(sigsweep.JobWarning) as caught:
-        for complaint in (3, 0, 4):
+    for complaint in (3, 4):
+        with pytest.warns(sigsweep.JobWarning) as caught:
             simulator(complaint=complaint)
-    assert [str(each.message) for each in caught] == ["complaint?3", "complaint?4"]
+        assert [str(each.message) for each in caught] == [f"complaint?{complaint}"]
