@@ -159,7 +159,7 @@ void ss_fits_image_close(ss_fits_image *image)
 static ss_status read_block(const ss_fits_image *image, uint64_t first, int count, double *ra,
                             double *dec, ss_error *err)
 {
-    double pixels[BLOCK_PIXELS][2], plane[BLOCK_PIXELS][2], world[BLOCK_PIXELS][2];
+    double pixels[BLOCK_PIXELS][2] = {{0}}, plane[BLOCK_PIXELS][2], world[BLOCK_PIXELS][2];
     double phi[BLOCK_PIXELS], theta[BLOCK_PIXELS];
     int is_off_sphere[BLOCK_PIXELS];
     for (int i = 0; i < count; i++) {

@@ -17,7 +17,7 @@ static void write_table(int type, double last_angle, const char *cards)
     test_add_table(file, type);
     test_add_column(file, "RA_DEG", form, ROWS, first);
     test_add_column(file, "Dec_Deg", form, ROWS, second);
-    test_add_column(file, "Name", type == ASCII_TBL ? "A12" : "12A", ROWS, names);
+    test_add_column(file, "Name", type == ASCII_TBL ? "A12" : "12A", ROWS, (const void *)names);
     test_add_column(file, "other", form, ROWS, second);
     test_add_column(file, "another", form, ROWS, second);
     test_set_cards(file, cards);

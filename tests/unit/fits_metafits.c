@@ -35,8 +35,8 @@ static ss_status write_and_read(const tile_data *data, const char *cards, const 
     test_set_cards(file, cards);
     test_add_table(file, BINARY_TBL);
     test_add_column(file, "ANTENNA", "I", ROWS, data->antennas);
-    test_add_column(file, "Pol", "A", ROWS, data->pols);
-    test_add_column(file, "tilename", "8A", ROWS, data->names);
+    test_add_column(file, "Pol", "A", ROWS, (const void *)data->pols);
+    test_add_column(file, "tilename", "8A", ROWS, (const void *)data->names);
     test_add_column(file, "Flag", "I", ROWS, data->flags);
     test_add_column(file, "Delays", "16I", ROWS * SS_BEAM_DIPOLES, data->delays);
     test_add_column(file, "DipAmps", "16E", ROWS * SS_BEAM_DIPOLES, data->gains);
