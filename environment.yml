@@ -12,14 +12,17 @@ dependencies:
   - cmake >=3.22
   - make
   # The program's libraries. To use the site's MPI, remove the line of openmpi.
+  - cfitsio
   - fftw
   - hdf5 >=1.12.1
   - jansson
   - libarchive
   - libconfig
+  - liberfa
   - openmpi
   - libsndfile
   - soxr
+  - wcslib
   - xxhash
   # What the Python package needs
   - python >=3.10

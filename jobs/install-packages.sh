@@ -6,9 +6,9 @@
 # Usage: jobs/install-packages.sh [PACKAGE...]
 set -euo pipefail
 
-packages=(build-essential cmake libarchive-dev libconfig-dev libcsv-dev libfftw3-dev libhdf5-dev
-          libjansson-dev libopenmpi-dev librandom123-dev libsndfile1-dev libsoxr-dev libxxhash-dev
-          openmpi-bin "$@")
+packages=(build-essential cmake libarchive-dev libcfitsio-dev libconfig-dev libcsv-dev liberfa-dev
+          libfftw3-dev libhdf5-dev libjansson-dev libopenmpi-dev librandom123-dev libsndfile1-dev
+          libsoxr-dev libxxhash-dev openmpi-bin wcslib-dev "$@")
 
 [[ -n ${CONDA_PREFIX:-} && $(command -v "${CC:-cc}") == "$CONDA_PREFIX"/* ]] && exit 0
 without_root='Without root access, follow that section of docs/install.md.'
