@@ -30,8 +30,8 @@ TEST(summaries_take_only_their_own_type_and_length)
     enum { REALS, COUNT, OMITTED, STORED };
     float reals[2] = {0};
     int32_t count = 0;
-    const ss_summaries declared = {.arrays = {[REALS] = {true, SS_TYPE_F32, 2, reals},
-                                              [COUNT] = {true, SS_TYPE_I32, 1, &count},
+    const ss_summaries declared = {.arrays = {[REALS] = {true, SS_TYPE_F32, 2, 0, reals},
+                                              [COUNT] = {true, SS_TYPE_I32, 1, 0, &count},
                                               [OMITTED] = {.is_summary = true}}};
     ss_summaries good = declared;
     ss_summary_set_real(&good, REALS, 1, 0.5);
