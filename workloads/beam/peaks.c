@@ -27,8 +27,9 @@ ss_status ss_beam_peaks_gather(ss_beamformer *self, int first, int count, bool i
 ss_status ss_beam_peaks_collect(ss_beamformer *self, ss_beam_peak *peaks, ss_error *err)
 {
     const ss_beam_directions *directions = &self->directions.chunk;
-    if (self->device->download(self->device, self->on_host.data, self->peaks.data,
-                               self->on_host.size, err))
+    const size_t bytes = ss_beamformer_beams(self) * sizeof(ss_beam_running_peak);
+    if (ss_bytes_resize(&self->on_host, bytes, err) ||
+        self->device->download(self->device, self->on_host.data, self->peaks.data, bytes, err))
         return err->status;
     for (int tile = 0; tile < self->tiles.count; tile++) {
         const ss_beam_running_peak *found =
