@@ -92,5 +92,5 @@ static void release_plans(ss_device *device, ss_channel_fft_plans *plans)
     free(plans);
 }
 
-const ss_channel_engine ss_cpu_channel = {SS_CHANNEL_KERNELS(SS_KERNEL_INITIALIZER) apply, decide,
-                                          fft, release_plans};
+const ss_channel_engine ss_cpu_channel = {
+    SS_CHANNEL_KERNELS(SS_KERNEL_INITIALIZER) apply, decide, fft, release_plans, NULL, NULL};

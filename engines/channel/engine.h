@@ -54,4 +54,10 @@ typedef struct {
     ss_status (*fft)(ss_device *device, ss_channel_fft_plans **plans, ss_complex *data,
                      size_t items, int size, bool inverse, ss_error *err);
     void (*release_plans)(ss_device *device, ss_channel_fft_plans *plans);
+    /* Says whether `make_ofdm` takes OFDM symbols of this size. Both may be NULL. */
+    bool (*can_fuse_ofdm)(const ss_device *device, int fft_size);
+    /* Does the work of `make_symbols`, `clear_guard_band`, `fft` and `add_cyclic_prefix` in one
+     * kernel. It draws the span of QAM symbols itself, and does not read `args->ofdm_symbols`. */
+    ss_status (*make_ofdm)(ss_device *device, const ss_channel_span *symbols,
+                           const ss_channel_prefix_args *args, ss_error *err);
 } ss_channel_engine;

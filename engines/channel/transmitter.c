@@ -30,18 +30,21 @@ static ss_status make_ofdm_symbols(ss_channel_transmitter *transmitter,
     ss_channel_span symbols = *span;
     symbols.first = span->first / period * waveform->fft_size;
     symbols.count = ofdm_symbols * waveform->fft_size;
+    if (ss_buffer_reserve(device, &transmitter->samples, items * sizeof(ss_complex), err))
+        return err->status;
+    ss_channel_prefix_args args = {.waveform = *waveform,
+                                   .row_symbols = ofdm_symbols,
+                                   .skipped = skipped,
+                                   .count = span->count,
+                                   .samples = transmitter->samples.data};
+    if (engine->can_fuse_ofdm && engine->can_fuse_ofdm(device, waveform->fft_size))
+        return engine->make_ofdm(device, &symbols, &args, err);
     if (make_symbols(transmitter, waveform, &symbols, &transmitter->ofdm_symbols, err) ||
         (waveform->fft_size > 1 &&
          engine->fft(device, &transmitter->plans, transmitter->ofdm_symbols.data,
-                     ss_channel_span_items(&symbols), waveform->fft_size, true, err)) ||
-        ss_buffer_reserve(device, &transmitter->samples, items * sizeof(ss_complex), err))
+                     ss_channel_span_items(&symbols), waveform->fft_size, true, err)))
         return err->status;
-    const ss_channel_prefix_args args = {.waveform = *waveform,
-                                         .ofdm_symbols = transmitter->ofdm_symbols.data,
-                                         .row_symbols = ofdm_symbols,
-                                         .skipped = skipped,
-                                         .count = span->count,
-                                         .samples = transmitter->samples.data};
+    args.ofdm_symbols = transmitter->ofdm_symbols.data;
     return engine->add_cyclic_prefix(device, &args, items, err);
 }
 

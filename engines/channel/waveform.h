@@ -88,12 +88,18 @@ SS_INLINE int ss_channel_pam_level(const ss_channel_qam_draw *draw, int levels, 
     return (int)(draw->bits.v[symbol / 4] >> (8 * (symbol % 4) + 4 * axis)) & (levels - 1);
 }
 
+/* Returns the QAM symbol of a draw's byte, which is the lowest of `bits`, before it is scaled. */
+SS_INLINE ss_complex ss_channel_qam_of_byte(uint32_t bits, int levels)
+{
+    const int re = 2 * ((int)bits & (levels - 1)) + 1 - levels;
+    const int im = 2 * ((int)(bits >> 4) & (levels - 1)) + 1 - levels;
+    return ss_complex_of((float)(re + (levels == 1)), (float)im);
+}
+
 /* Returns one of a draw's QAM symbols, before it is scaled. */
 SS_INLINE ss_complex ss_channel_qam_symbol(const ss_channel_qam_draw *draw, int levels, int symbol)
 {
-    const int re = 2 * ss_channel_pam_level(draw, levels, symbol, 0) + 1 - levels;
-    const int im = 2 * ss_channel_pam_level(draw, levels, symbol, 1) + 1 - levels;
-    return ss_complex_of((float)(re + (levels == 1)), (float)im);
+    return ss_channel_qam_of_byte(draw->bits.v[symbol / 4] >> 8 * (symbol % 4), levels);
 }
 
 /* Returns the mean power of the QAM symbols, before they are scaled. */

@@ -20,17 +20,18 @@ struct ss_acquire_sum_args {
     ss_acquire_hypotheses hypotheses;
 };
 
+constexpr int SS_ACQUIRE_SUM_WARPS = 4;
+
 /* A kernel for a coherent sum, with what its launch needs. */
 struct ss_acquire_sum_kernel {
     void (*kernel)(ss_acquire_sum_args);
     bool half_precision; /* The kernel reads __half2 instead of ss_complex. */
     int partials_per_bin;
-    /* The CUDA grid is this many blocks, by the interpolated bins, by the snapshots. A block has
-     * SS_ACQUIRE_SUM_WARPS warps. */
+    /* The CUDA grid is this many blocks, by the interpolated bins, by the snapshots. */
     int blocks;
+    int warps = SS_ACQUIRE_SUM_WARPS; /* A block's warps, which threadIdx.y counts. */
+    size_t shared_bytes = 0;          /* Its dynamic shared memory. */
 };
-
-constexpr int SS_ACQUIRE_SUM_WARPS = 4;
 
 /* Chooses a kernel for the sliding sum in single precision. There is one for every grid
  * with T > 1. */
@@ -40,6 +41,12 @@ ss_acquire_sum_kernel ss_acquire_f32_sum_kernel(const ss_acquire_grid &grid, int
  * the grid. */
 ss_acquire_sum_kernel ss_acquire_tensor_sum_kernel(const ss_acquire_grid &grid,
                                                    int bins_per_interp);
+
+/* The same with Hopper's warpgroup products, for a launch of `series` interpolated bins in all
+ * snapshots. `kernel` is null unless T is 20 and the GPU has those. */
+ss_acquire_sum_kernel ss_acquire_warpgroup_sum_kernel(const ss_device *device,
+                                                      const ss_acquire_grid &grid,
+                                                      int bins_per_interp, int series);
 
 /* Returns the kernel for the wipe-off sum. */
 ss_acquire_sum_kernel ss_acquire_wipe_off_kernel(const ss_acquire_grid &grid, int bins_per_interp);
@@ -93,9 +100,9 @@ inline __device__ ss_acquire_partial_stats *ss_acquire_partials_of(const ss_acqu
 inline __device__ void ss_acquire_partial_store(const ss_acquire_sum_args &args, int bin, int index,
                                                 ss_acquire_partial_stats own)
 {
-    const float peak = ss_warp_reduce(own.peak, [](float a, float b) { return fmaxf(a, b); });
-    const int delay = ss_warp_reduce(own.peak == peak ? own.delay : INT_MAX,
-                                     [](int a, int b) { return min(a, b); });
+    /* A peak is -1 or not negative, so peaks compare as their bits do. */
+    const float peak = __int_as_float(ss_warp_max(__float_as_int(own.peak)));
+    const int delay = -ss_warp_max(own.peak == peak ? -own.delay : -INT_MAX);
     const ss_acquire_partial_stats partial = {peak, delay, ss_warp_sum(own.sum),
                                               ss_warp_sum(own.squares)};
     if (threadIdx.x == 0)

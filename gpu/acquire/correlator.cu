@@ -108,10 +108,15 @@ static ss_status sum_one_period(ss_acquire_correlator *correlator,
     return ss_acquire_sum_one_period(anchors, request, plan, args, err);
 }
 
-static ss_acquire_sum_kernel choose_kernel(const ss_acquire_grid &grid, int bins_per_interp)
+static ss_acquire_sum_kernel choose_kernel(const ss_device *device, const ss_acquire_grid &grid,
+                                           int bins_per_interp, int series)
 {
     if (grid.wipes_off)
         return ss_acquire_wipe_off_kernel(grid, bins_per_interp);
+    const ss_acquire_sum_kernel warpgroup =
+        ss_acquire_warpgroup_sum_kernel(device, grid, bins_per_interp, series);
+    if (warpgroup.kernel)
+        return warpgroup;
     const ss_acquire_sum_kernel tensor = ss_acquire_tensor_sum_kernel(grid, bins_per_interp);
     return tensor.kernel ? tensor : ss_acquire_f32_sum_kernel(grid, bins_per_interp);
 }
@@ -146,13 +151,16 @@ static ss_status sum_several_periods(ss_acquire_correlator *correlator,
                                      const ss_acquire_subband_plan &plan, ss_acquire_sum_args &args,
                                      ss_error *err)
 {
-    const ss_acquire_sum_kernel sum = choose_kernel(args.grid, plan.bins_per_interp);
-    if (make_interps(correlator, plan, sum, args, err))
+    const ss_device *device = correlator->anchors.device;
+    const int interps = args.subband.interp_end - args.subband.interp_begin,
+              snapshots = correlator->anchors.snapshots;
+    const ss_acquire_sum_kernel sum =
+        choose_kernel(device, args.grid, plan.bins_per_interp, interps * snapshots);
+    if (make_interps(correlator, plan, sum, args, err) ||
+        (sum.shared_bytes && ss_gpu_allow_shared(sum.kernel, sum.shared_bytes, err)))
         return err->status;
-    const dim3 blocks(sum.blocks, args.subband.interp_end - args.subband.interp_begin,
-                      correlator->anchors.snapshots);
-    sum.kernel<<<blocks, dim3(SS_WARP_SIZE, SS_ACQUIRE_SUM_WARPS), 0,
-                 ss_gpu_stream(correlator->anchors.device)>>>(args);
+    sum.kernel<<<dim3(sum.blocks, interps, snapshots), dim3(SS_WARP_SIZE, sum.warps),
+                 sum.shared_bytes, ss_gpu_stream(device)>>>(args);
     return ss_gpu_check_launch("sum the correlations", err);
 }
 

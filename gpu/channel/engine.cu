@@ -3,6 +3,7 @@
 #include "gpu/channel/engine.h"
 
 #include "gpu/channel/apply.cuh"
+#include "gpu/channel/ofdm.cuh"
 #include "gpu/common/fft.cuh"
 #include "gpu/common/kernel.cuh"
 
@@ -78,5 +79,9 @@ void release_plans(ss_device *device, ss_channel_fft_plans *plans)
 
 } // namespace
 
-const ss_channel_engine ss_gpu_channel = {SS_CHANNEL_KERNELS(SS_KERNEL_INITIALIZER) apply, decide,
-                                          fft, release_plans};
+const ss_channel_engine ss_gpu_channel = {SS_CHANNEL_KERNELS(SS_KERNEL_INITIALIZER) apply,
+                                          decide,
+                                          fft,
+                                          release_plans,
+                                          ss_channel_can_fuse_ofdm,
+                                          ss_channel_make_ofdm};

@@ -21,8 +21,11 @@ __host__ __device__ constexpr int ss_block_fft_threads(int size)
 
 /* The launch bounds for a kernel that calls ss_block_fft. They ask for as many blocks on a
  * multiprocessor as leave each thread at least four registers for each of its FFT points. */
-#define SS_BLOCK_FFT_BOUNDS(size)                                                                  \
-    __launch_bounds__(ss_block_fft_threads(size), (size) < 1024 ? 16 : 16384 / (size))
+#define SS_BLOCK_FFT_BOUNDS(size) SS_BLOCK_FFT_BOUNDS_IN(size, float)
+/* In double precision each point takes twice as many. */
+#define SS_BLOCK_FFT_BOUNDS_IN(size, Real)                                                         \
+    __launch_bounds__(ss_block_fft_threads(size),                                                  \
+                      ((size) < 1024 ? 16 : 16384 / (size)) * sizeof(float) / sizeof(Real))
 
 /* Returns the place of an FFT point in shared memory. The padding avoids bank conflicts at every
  * stride up to a thread's number of points. padded(a + b) equals padded(a) + padded(b) if a is a
@@ -32,9 +35,9 @@ __host__ __device__ constexpr int ss_block_fft_padded(int size, int index)
     return index + (index >> 4) + (ss_block_fft_points(size) > 16 ? index >> 8 : 0);
 }
 
-constexpr size_t ss_block_fft_shared_bytes(int size)
+constexpr size_t ss_block_fft_shared_bytes(int size, size_t point_bytes = sizeof(ss_complex))
 {
-    return ss_block_fft_padded(size, size) * sizeof(ss_complex);
+    return ss_block_fft_padded(size, size) * point_bytes;
 }
 
 /* Returns the place in shared memory of this thread's FFT point i. */
@@ -48,16 +51,16 @@ template <int SIZE> __device__ int ss_block_fft_shared_index(int i)
  * transforms of SUB_SIZE points. Other threads may still be reading `shared` when the function
  * starts. They may also be doing so when it returns, so a caller that then overwrites their points
  * needs a barrier. */
-template <int SIZE, int SUB_SIZE = 1, int POINTS>
-__device__ void ss_block_fft(ss_complex (&points)[POINTS], ss_complex *shared)
+template <int SIZE, int SUB_SIZE = 1, typename Complex, int POINTS>
+__device__ void ss_block_fft(Complex (&points)[POINTS], Complex *shared)
 {
     constexpr int RADIX = SIZE / SUB_SIZE < POINTS ? SIZE / SUB_SIZE : POINTS,
                   BUTTERFLIES = POINTS / RADIX;
     const int k = threadIdx.x % SUB_SIZE;
-    const ss_twiddle_powers<RADIX> twiddles(static_cast<float>(k), SUB_SIZE * RADIX);
+    const ss_twiddle_powers<RADIX, Complex> twiddles(static_cast<float>(k), SUB_SIZE * RADIX);
 #pragma unroll
     for (int i = 0; i < BUTTERFLIES; i++) { /* Only the last pass has more than one. */
-        ss_complex x[RADIX];
+        Complex x[RADIX];
 #pragma unroll
         for (int r = 0; r < RADIX; r++)
             x[r] = points[i + r * BUTTERFLIES];
@@ -67,7 +70,7 @@ __device__ void ss_block_fft(ss_complex (&points)[POINTS], ss_complex *shared)
             points[i + r * BUTTERFLIES] = x[r];
     }
     if constexpr (SUB_SIZE * RADIX < SIZE) {
-        ss_complex *to = shared + ss_block_fft_padded(SIZE, (threadIdx.x - k) * RADIX + k);
+        Complex *to = shared + ss_block_fft_padded(SIZE, (threadIdx.x - k) * RADIX + k);
         __syncthreads();
 #pragma unroll
         for (int r = 0; r < RADIX; r++)

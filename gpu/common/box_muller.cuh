@@ -34,7 +34,8 @@ inline __device__ float ss_gpu_box_muller_radius(uint32_t radius_bits)
     return radius;
 }
 
-/* These two return a complex normal of power amplitude^2, in the precision of `amplitude`. */
+/* Returns a complex normal of power amplitude^2. box_muller_f64.cuh has that of double precision.
+ */
 inline __device__ ss_complex ss_gpu_box_muller(uint32_t radius_bits, uint32_t angle_bits,
                                                float amplitude)
 {
@@ -42,13 +43,4 @@ inline __device__ ss_complex ss_gpu_box_muller(uint32_t radius_bits, uint32_t an
     const float radius =
         ss_gpu_box_muller_radius(radius_bits) * (amplitude * SS_GPU_BOX_MULLER_SCALE);
     return {radius * __cosf(angle), radius * __sinf(angle)};
-}
-
-inline __device__ ss_complex_f64 ss_gpu_box_muller(uint32_t radius_bits, uint32_t angle_bits,
-                                                   double amplitude)
-{
-    const double radius = amplitude * sqrt(-log(SS_BOX_MULLER_UNIFORM(double, radius_bits)));
-    double sine, cosine;
-    sincospi(SS_BOX_MULLER_ANGLE(double, angle_bits), &sine, &cosine);
-    return {radius * cosine, radius * sine};
 }

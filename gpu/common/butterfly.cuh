@@ -1,5 +1,5 @@
-/* Inverse DFTs of up to 32 points in registers. The twiddles are folded into the radix-2
- * butterflies, so that each butterfly takes six fused multiply-adds. */
+/* Inverse DFTs of up to 32 points in registers, in either precision. The twiddles are folded into
+ * the radix-2 butterflies, so that each butterfly takes six fused multiply-adds. */
 #pragma once
 
 #include "math/complex.h"
@@ -9,38 +9,45 @@ constexpr int SS_TWIDDLE_ROOTS = 32;
 
 /* Returns x exp(2 pi i root / 32), for a root from 0 to 15. The root is a constant once the
  * caller's loops are unrolled, so the table and the branches cost nothing. */
-inline __device__ ss_complex ss_twiddle_rotate(ss_complex x, int root)
+template <typename Complex> __device__ Complex ss_twiddle_rotate(Complex x, int root)
 {
+    using Real = decltype(x.re);
     /* Entry j is cos(2 pi j / 32). */
-    constexpr float cosines[] = {1,
-                                 0.98078528040f,
-                                 0.92387953251f,
-                                 0.83146961230f,
-                                 0.70710678119f,
-                                 0.55557023302f,
-                                 0.38268343237f,
-                                 0.19509032202f,
-                                 0};
+    constexpr double cosines[] = {1,
+                                  0.9807852804032304,
+                                  0.9238795325112867,
+                                  0.8314696123025452,
+                                  0.7071067811865476,
+                                  0.5555702330196023,
+                                  0.38268343236508984,
+                                  0.19509032201612833,
+                                  0};
     const int in_quadrant = root % 8;
-    const ss_complex y =
-        in_quadrant ? ss_cmul(x, {cosines[in_quadrant], cosines[8 - in_quadrant]}) : x;
-    return root < 8 ? y : ss_complex{-y.im, y.re};
+    const auto c = static_cast<Real>(cosines[in_quadrant]),
+               s = static_cast<Real>(cosines[8 - in_quadrant]);
+    const Complex y = in_quadrant ? Complex{x.re * c - x.im * s, x.re * s + x.im * c} : x;
+    return root < 8 ? y : Complex{-y.im, y.re};
 }
 
 /* Holds the twiddles w, w^2, w^4 ... w^(RADIX / 2), for w = exp(2 pi i k / size). The angle of the
  * last must not be much above pi. In that range the special-function units err by 4e-7, which is no
- * more than repeated squaring of w would. */
-template <int RADIX> struct ss_twiddle_powers {
+ * more than repeated squaring of w would. Double precision does square it. */
+template <int RADIX, typename Complex = ss_complex> struct ss_twiddle_powers {
     static constexpr int COUNT = 1 + (RADIX > 2) + (RADIX > 4) + (RADIX > 8) + (RADIX > 16);
-    ss_complex powers[COUNT];
+    Complex powers[COUNT];
 
     __device__ ss_twiddle_powers(float k, int size)
     {
 #pragma unroll
-        for (int i = 0; i < COUNT; i++) {
-            const float radians = k * static_cast<float>(2 * SS_PI * (1 << i) / size);
-            powers[i] = {__cosf(radians), __sinf(radians)};
-        }
+        for (int i = 0; i < COUNT; i++)
+            if constexpr (sizeof(Complex) == sizeof(ss_complex)) {
+                const float radians = k * static_cast<float>(2 * SS_PI * (1 << i) / size);
+                powers[i] = {__cosf(radians), __sinf(radians)};
+            } else if (i == 0) {
+                sincospi(k * (2.0 / size), &powers[0].im, &powers[0].re);
+            } else {
+                powers[i] = ss_cmul_f64(powers[i - 1], powers[i - 1]);
+            }
     }
 };
 
@@ -50,12 +57,13 @@ template <int RADIX> struct ss_twiddle_powers {
  *
  * If TWIDDLED, w is powers[0] exp(2 pi i root / 32), and `powers` comes from an ss_twiddle_powers.
  * Otherwise w is 1. */
-template <bool TWIDDLED, int RADIX>
-__device__ void ss_butterfly(ss_complex (&x)[RADIX], const ss_complex *powers, int root = 0)
+template <bool TWIDDLED, typename Complex, int RADIX>
+__device__ void ss_butterfly(Complex (&x)[RADIX], const Complex *powers, int root = 0)
 {
     if constexpr (RADIX > 1) {
         constexpr int HALF = RADIX / 2;
-        ss_complex even[HALF], odd[HALF];
+        constexpr decltype(x[0].re) two = 2;
+        Complex even[HALF], odd[HALF];
 #pragma unroll
         for (int i = 0; i < HALF; i++) {
             even[i] = x[2 * i];
@@ -66,16 +74,16 @@ __device__ void ss_butterfly(ss_complex (&x)[RADIX], const ss_complex *powers, i
 #pragma unroll
         for (int i = 0; i < HALF; i++) {
             const int output_root = root + i * (SS_TWIDDLE_ROOTS / RADIX);
-            const ss_complex e = even[i];
+            const Complex e = even[i];
             if (TWIDDLED || output_root % 8) {
-                const ss_complex w =
-                    ss_twiddle_rotate(TWIDDLED ? *powers : ss_complex{1, 0}, output_root);
-                const ss_complex o = odd[i];
-                x[i] = {fmaf(w.re, o.re, fmaf(-w.im, o.im, e.re)),
-                        fmaf(w.re, o.im, fmaf(w.im, o.re, e.im))};
-                x[i + HALF] = {fmaf(2, e.re, -x[i].re), fmaf(2, e.im, -x[i].im)};
+                const Complex w =
+                    ss_twiddle_rotate(TWIDDLED ? *powers : Complex{1, 0}, output_root);
+                const Complex o = odd[i];
+                x[i] = {fma(w.re, o.re, fma(-w.im, o.im, e.re)),
+                        fma(w.re, o.im, fma(w.im, o.re, e.im))};
+                x[i + HALF] = {fma(two, e.re, -x[i].re), fma(two, e.im, -x[i].im)};
             } else {
-                const ss_complex o = ss_twiddle_rotate(odd[i], output_root);
+                const Complex o = ss_twiddle_rotate(odd[i], output_root);
                 x[i] = {e.re + o.re, e.im + o.im};
                 x[i + HALF] = {e.re - o.re, e.im - o.im};
             }

@@ -181,6 +181,7 @@ ss_device *ss_gpu_open(int ordinal, ss_error *err)
     }
     gpu->stream = gpu->own_stream = stream;
     gpu->multiprocessors = properties.multiProcessorCount;
+    gpu->capability = 10 * properties.major + properties.minor;
     gpu->shared_bytes = properties.sharedMemPerBlockOptin;
     ss_device *device = &gpu->base;
     device->type = SS_DEVICE_GPU;

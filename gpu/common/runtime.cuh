@@ -12,6 +12,7 @@ struct ss_gpu {
         stream; /* All work is queued here. It is `own_stream`, unless the caller gave another. */
     cudaStream_t own_stream;
     int multiprocessors;
+    int capability;      /* The compute capability, such as 90 for Hopper. */
     size_t shared_bytes; /* The most shared memory that a thread block can ask for. */
 };
 
@@ -74,6 +75,15 @@ template <typename T, typename Join> __device__ T ss_warp_reduce(T value, Join j
 template <typename T> __device__ T ss_warp_sum(T value)
 {
     return ss_warp_reduce(value, [](T a, T b) { return a + b; });
+}
+
+inline __device__ int ss_warp_max(int value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(SS_WARP_ALL_LANES, value);
+#else
+    return ss_warp_reduce(value, [](int a, int b) { return max(a, b); });
+#endif
 }
 
 /* Replaces each thread's values by their sums over the thread block, which has THREADS threads. A

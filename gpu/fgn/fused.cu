@@ -10,27 +10,30 @@ namespace
 {
 
 /* Draws the pair's spectrum into z, in the padded layout of ss_block_fft_shared_index. */
-template <int SIZE> __device__ void draw_spectrum(const ss_fgn_args &args, ss_complex *z)
+template <int SIZE, typename Complex>
+__device__ void draw_spectrum(const ss_fgn_args &args, Complex *z)
 {
     constexpr int THREADS = ss_block_fft_threads(SIZE);
 #pragma unroll
     for (int first = 0; first < SIZE / 4; first += THREADS) {
         /* k - base is the same in every round, so its padded index is computed only once. */
-        const auto put = [=](int slot, int k, ss_complex bin) {
+        const auto put = [=](int slot, int k, Complex bin) {
             const int base = slot < 2 ? 2 * first : SIZE - 2 * (first + THREADS);
             z[ss_block_fft_padded(SIZE, base) + ss_block_fft_padded(SIZE, k - base)] = bin;
         };
-        ss_fgn_draw_bins<float>(args, SIZE, blockIdx.x, first + threadIdx.x % THREADS, put);
+        ss_fgn_draw_bins<decltype(z->re)>(args, SIZE, blockIdx.x, first + threadIdx.x % THREADS,
+                                          put);
     }
     __syncthreads();
 }
 
 /* Sums the group of lags that starts at `lag`, from the masked increments in z. */
-template <int SIZE> __device__ void sum_lags(const ss_fgn_args &args, const ss_complex *z, int lag)
+template <int SIZE, typename Complex>
+__device__ void sum_lags(const ss_fgn_args &args, const Complex *z, int lag)
 {
     constexpr int STEPS = ss_block_fft_points(SIZE) / 2;
     const int step = threadIdx.x * STEPS;
-    float sums[SS_FGN_LAG_GROUP] = {};
+    decltype(Complex::re) sums[SS_FGN_LAG_GROUP] = {};
     /* The padding never separates the 8 increments of an aligned group, so they share one
      * lookup. */
     if (step + lag < args.spec.length)
@@ -43,13 +46,16 @@ template <int SIZE> __device__ void sum_lags(const ss_fgn_args &args, const ss_c
     ss_fgn_store_lag_sums<ss_block_fft_threads(SIZE)>(args, lag, sums);
 }
 
-template <int SIZE>
-__global__ void SS_BLOCK_FFT_BOUNDS(SIZE) fused_kernel(const __grid_constant__ ss_fgn_args args)
+template <int SIZE, typename Real>
+__global__ void SS_BLOCK_FFT_BOUNDS_IN(SIZE, Real)
+    fused_kernel(const __grid_constant__ ss_fgn_args args)
 {
     constexpr int POINTS = ss_block_fft_points(SIZE);
-    extern __shared__ ss_complex z[];
+    using Complex = ss_fgn_complex<Real>;
+    extern __shared__ uint4 shared[];
+    auto *z = reinterpret_cast<Complex *>(shared);
     draw_spectrum<SIZE>(args, z);
-    ss_complex points[POINTS];
+    Complex points[POINTS];
 #pragma unroll
     for (int i = 0; i < POINTS; i++)
         points[i] = z[ss_block_fft_shared_index<SIZE>(i)];
@@ -62,7 +68,7 @@ __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) fused_kernel(const __grid_constant__ s
     /* The lag sums read a little past the first half, so one more FFT point is masked. */
     ss_fgn_mask_increments(args, blockIdx.x, threadIdx.x, ss_block_fft_threads(SIZE),
                            POINTS / 2 + 1,
-                           [](int i) { return z + ss_block_fft_shared_index<SIZE>(i); });
+                           [=](int i) { return z + ss_block_fft_shared_index<SIZE>(i); });
     ss_fgn_store_increments<POINTS / 2>(args, blockIdx.x, threadIdx.x, ss_block_fft_threads(SIZE),
                                         points);
     __syncthreads();
@@ -75,16 +81,25 @@ __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) fused_kernel(const __grid_constant__ s
 
 using kernel_pointer = void (*)(ss_fgn_args);
 
-/* Returns the kernel for a circulant of this size, or null if there is none. */
-kernel_pointer kernel_for(int size)
+/* Returns the kernel for a spec, or null if there is none. */
+kernel_pointer kernel_for(const ss_fgn_spec &spec)
 {
-    static const kernel_pointer kernels[] = {fused_kernel<512>,  fused_kernel<1024>,
-                                             fused_kernel<2048>, fused_kernel<4096>,
-                                             fused_kernel<8192>, fused_kernel<16384>};
+    static const kernel_pointer kernels[][2] = {
+        {fused_kernel<512, float>, fused_kernel<512, double>},
+        {fused_kernel<1024, float>, fused_kernel<1024, double>},
+        {fused_kernel<2048, float>, fused_kernel<2048, double>},
+        {fused_kernel<4096, float>, fused_kernel<4096, double>},
+        {fused_kernel<8192, float>, fused_kernel<8192, double>},
+        {fused_kernel<16384, float>, nullptr}};
     for (size_t i = 0; i < SS_COUNT(kernels); i++)
-        if (size == SS_FGN_MIN_FUSED_SIZE << i)
-            return kernels[i];
+        if (spec.size == SS_FGN_MIN_FUSED_SIZE << i)
+            return kernels[i][spec.f64];
     return nullptr;
+}
+
+size_t shared_bytes(const ss_fgn_spec &spec)
+{
+    return ss_block_fft_shared_bytes(spec.size, 2 * ss_fgn_real_bytes(&spec));
 }
 
 } // namespace
@@ -92,17 +107,16 @@ kernel_pointer kernel_for(int size)
 bool ss_fgn_fused_supports(const ss_device *device, const ss_fgn_spec &spec)
 {
     constexpr size_t LAG_SUM_BYTES = sizeof(float) * SS_FGN_LAG_GROUP * SS_WARP_SIZE;
-    return !spec.f64 && kernel_for(spec.size) &&
-           ss_block_fft_shared_bytes(spec.size) + LAG_SUM_BYTES <= ss_gpu_of(device)->shared_bytes;
+    return kernel_for(spec) &&
+           shared_bytes(spec) + LAG_SUM_BYTES <= ss_gpu_of(device)->shared_bytes;
 }
 
 ss_status ss_fgn_fused_launch(ss_device *device, const ss_fgn_args &args, ss_error *err)
 {
-    const int size = args.spec.size;
-    const kernel_pointer kernel = kernel_for(size);
-    if (ss_gpu_allow_shared(kernel, ss_block_fft_shared_bytes(size), err))
+    const kernel_pointer kernel = kernel_for(args.spec);
+    if (ss_gpu_allow_shared(kernel, shared_bytes(args.spec), err))
         return err->status;
-    kernel<<<ss_fgn_pairs(args.paths), ss_block_fft_threads(size), ss_block_fft_shared_bytes(size),
-             ss_gpu_stream(device)>>>(args);
+    kernel<<<ss_fgn_pairs(args.paths), ss_block_fft_threads(args.spec.size),
+             shared_bytes(args.spec), ss_gpu_stream(device)>>>(args);
     return ss_gpu_check_launch("make short paths", err);
 }

@@ -64,20 +64,20 @@ template <typename Real> __device__ Real ss_fgn_warp_lag_sums(Real (&sums)[SS_FG
 
 /* Adds up the threads' sums for the group that starts at `lag`, and stores them as this CUDA
  * block's segment of args.segment_sums. */
-template <int THREADS>
+template <int THREADS, typename Real>
 __device__ void ss_fgn_store_lag_sums(const ss_fgn_args &args, int lag,
-                                      float (&sums)[SS_FGN_LAG_GROUP])
+                                      Real (&sums)[SS_FGN_LAG_GROUP])
 {
-    __shared__ float by_warp[SS_FGN_LAG_GROUP][THREADS / SS_WARP_SIZE];
+    __shared__ Real by_warp[SS_FGN_LAG_GROUP][THREADS / SS_WARP_SIZE];
     if (lag)
         __syncthreads(); /* Wait until the previous group's sums have been read. */
-    const float sum = ss_fgn_warp_lag_sums(sums);
+    const Real sum = ss_fgn_warp_lag_sums(sums);
     if (threadIdx.x % SS_WARP_SIZE < SS_FGN_LAG_GROUP)
         by_warp[threadIdx.x % SS_WARP_SIZE][threadIdx.x / SS_WARP_SIZE] = sum;
     __syncthreads();
     if (threadIdx.x < SS_FGN_LAG_GROUP) {
         double total = 0;
-        for (const float part : by_warp[threadIdx.x])
+        for (const Real part : by_warp[threadIdx.x])
             total += part;
         args.segment_sums[((lag + threadIdx.x) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x] =
             total;

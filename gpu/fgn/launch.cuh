@@ -14,7 +14,7 @@ ss_status ss_fgn_embed(ss_device *device, const ss_fgn_spec &spec, ss_gpu_fft_ca
  * that is null or the spec is cumulative. Each also leaves the first half of every transform in
  * args.transforms, unless that is null. */
 
-/* The fused variant makes short f32 paths in one kernel. It also sums all lags, with one segment
+/* The fused variant makes short paths in one kernel. It also sums all lags, with one segment
  * for each pair. */
 bool ss_fgn_fused_supports(const ss_device *device, const ss_fgn_spec &spec);
 ss_status ss_fgn_fused_launch(ss_device *device, const ss_fgn_args &args, ss_error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/common/box_muller.cuh"
+#include "gpu/common/box_muller_f64.cuh"
 #include "gpu/fgn/args.cuh"
 
 /* Calls put(slot, k, z[k]) for the four bins that come from one Philox position. Slots 0 and 1 lie

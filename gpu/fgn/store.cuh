@@ -32,19 +32,20 @@ template <typename Real> struct ss_fgn_sample_writer {
 
 /* Stores the thread's increments, which belong to steps first + i stride. They go to the samples
  * unless those are running sums, and to args.transforms if a later kernel reads them. */
-template <int COUNT>
+template <int COUNT, typename Complex>
 __device__ void ss_fgn_store_increments(const ss_fgn_args &args, int pair, int first, int stride,
-                                        const ss_complex *increments)
+                                        const Complex *increments)
 {
+    using Real = decltype(Complex::re);
     if (args.samples && !args.spec.cumulative) {
-        const ss_fgn_sample_writer<float> samples(args, pair, first);
-        const auto scale = static_cast<float>(args.spec.scale);
+        const ss_fgn_sample_writer<Real> samples(args, pair, first);
+        const auto scale = static_cast<Real>(args.spec.scale);
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
             samples.put(i * stride, increments[i].re, increments[i].im, scale);
     }
     if (args.transforms) {
-        ss_complex *to = static_cast<ss_complex *>(args.transforms) + pair * args.pitch + first;
+        Complex *to = static_cast<Complex *>(args.transforms) + pair * args.pitch + first;
 #pragma unroll
         for (int i = 0; i < COUNT; i++)
             to[i * stride] = increments[i];

@@ -31,7 +31,7 @@ def test_symbols_are_uniform_independent_and_share_the_amplitude(sigsweep, wavef
         assert_close(x @ np.roll(x, lag, 1).conj().T / 20_011 / (700**2 / 3), np.eye(6) * (lag == 0), absolute=0.025)
 
 
-@pytest.mark.parametrize(("size", "prefix"), [(64, 16), (75, 0), (13, 13), (1, 1)])
+@pytest.mark.parametrize(("size", "prefix"), [(64, 16), (75, 0), (13, 13), (1, 1), (512, 512), (2048, 144), (8192, 0)])
 def test_ofdm_carries_the_same_symbols_after_a_cyclic_prefix(sigsweep, size, prefix):
     job = {"waveform": "16qam", "tx_antennas": 3, "realizations": 2, **NOISELESS}
     symbols = sigsweep.channel(**job, length=8 * size)["transmitted"].reshape(2, 3, 8, size)
@@ -221,7 +221,7 @@ def test_amplitude_scales_a_recording(sigsweep):
     assert_close(np.std(y - np.outer([5e4, 8e5], x), axis=1), np.array([500, 8000]) / 10**1.5, relative=0.03)
 
 
-@pytest.mark.parametrize(("size", "used"), [(64, 36), (64, 1), (45, 7), (45, 44), (16, 16)])
+@pytest.mark.parametrize(("size", "used"), [(64, 36), (64, 1), (45, 7), (45, 44), (16, 16), (1024, 601), (4096, 3276)])
 def test_used_subcarriers_are_centred_and_share_the_amplitude(sigsweep, size, used):
     job = {"subcarriers": size, "length": 5 * size, "tx_antennas": 2, "realizations": 3, **NOISELESS}
     full, guarded = (
