@@ -1,5 +1,5 @@
 # A conda environment that builds and runs sigsweep without root access. docs/install.md gives the
-# commands. conda-forge has neither libcsv nor Random123, so CMake downloads those two.
+# commands. ERFA, libcsv and Random123 are not listed, because CMake downloads those three.
 name: sigsweep
 channels:
   - conda-forge
@@ -18,7 +18,6 @@ dependencies:
   - jansson
   - libarchive
   - libconfig
-  - liberfa
   - openmpi
   - libsndfile
   - soxr

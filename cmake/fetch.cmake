@@ -1,8 +1,8 @@
-# Fetches the two small libraries that conda-forge and most clusters lack. These functions are
+# Fetches the three small libraries that a conda environment or a cluster may lack. These functions are
 # called only for a library that is not installed. The archives are Debian's copies of the authors'
 # releases, and their hashes are those that Debian's source packages list.
 
-set(SIGSWEEP_ARCHIVES "" CACHE PATH "A folder with the archives of libcsv and Random123, to build offline")
+set(SIGSWEEP_ARCHIVES "" CACHE PATH "A folder with the archives of ERFA, libcsv and Random123, to build offline")
 set(fetched ${PROJECT_BINARY_DIR}/fetched)
 
 # Downloads the first of the URLs that gives the right bytes into the file `archive`.
@@ -44,6 +44,20 @@ function(fetch_archive)
         message(FATAL_ERROR "${archive} is damaged: its SHA256 is not ${arg_SHA256}. Download it again.")
     endif()
     file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${fetched})
+endfunction()
+
+function(fetch_erfa)
+    fetch_archive(POOL e/erfa/erfa_2.0.0.orig.tar.gz
+                  SHA1 ed5949ba8b12e1d610fd1b3cb7c55825b6d1d941
+                  SHA256 e40f5175604c50c46fded7f9f76565dd5879a7f4ee27fa4484c2af217b7dfeb4)
+    set(source ${fetched}/erfa-2.0.0)
+    file(GLOB sources ${source}/src/*.c)
+    # The test programs are left out, and so is the version's file, which needs autoconf's macros.
+    list(FILTER sources EXCLUDE REGEX "/(t_erfa_c|t_erfa_c_extra|erfaversion)\\.c$")
+    add_library(erfa STATIC ${sources})
+    target_include_directories(erfa SYSTEM PUBLIC ${source}/src)
+    target_link_libraries(erfa PUBLIC m)
+    install(FILES ${source}/LICENSE TYPE DOC RENAME ERFA.LICENSE)
 endfunction()
 
 function(fetch_libcsv)

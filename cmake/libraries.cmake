@@ -85,19 +85,20 @@ endfunction()
 import_library(sndfile sndfile.h OTHERWISE leave_out_wav)
 target_compile_definitions(sndfile INTERFACE
                            SS_WITH_SNDFILE=$<AND:$<BOOL:${sndfile_INCLUDE_DIR}>,$<BOOL:${sndfile_LIBRARY}>>)
-# Only FITS files and sky coordinates need cfitsio, ERFA and wcslib. A build uses all three or none.
+# Only FITS files and sky coordinates need cfitsio, ERFA and wcslib. A build uses all three or none,
+# so a missing ERFA is fetched only if the other two were found.
 function(leave_out_fits)
     set_property(GLOBAL PROPERTY lacks_fits_library TRUE)
 endfunction()
 import_library(cfitsio fitsio.h OTHERWISE leave_out_fits)
-import_library(erfa erfa.h OTHERWISE leave_out_fits)
 import_library(wcs wcslib/wcs.h OTHERWISE leave_out_fits)
 get_property(lacks_fits_library GLOBAL PROPERTY lacks_fits_library)
 if(lacks_fits_library)
-    message(WARNING "cfitsio, ERFA or wcslib was not found, so this build will refuse FITS files and sky "
+    message(WARNING "cfitsio or wcslib was not found, so this build will refuse FITS files and sky "
                     "coordinates. On Debian or Ubuntu, install libcfitsio-dev, liberfa-dev and wcslib-dev.")
     set(with_fits 0)
 else()
+    import_library(erfa erfa.h OTHERWISE fetch_erfa)
     set(with_fits 1)
 endif()
 import_library(soxr soxr.h)

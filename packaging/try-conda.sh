@@ -35,7 +35,7 @@ if env -u LD_LIBRARY_PATH ldd "$program" "$folder"/prefix/lib*/libsigsweep*.so.1
     grep -vE '\b(lib(c|dl|m|mvec|pthread|resolv|rt|util)\.so|ld-linux)'; then
     fail "The installed binaries do not find those libraries in the environment."
 fi
-ls "$folder"/prefix/share/doc/sigsweep/{libcsv,Random123}.LICENSE
+ls "$folder"/prefix/share/doc/sigsweep/{ERFA,libcsv,Random123}.LICENSE
 "$folder/build/tests/unit_math"
 
 # Each workload runs alone outside the environment, and then on two ranks inside it.

@@ -118,7 +118,9 @@ def test_the_deb_names_its_libraries_and_holds_the_program_and_the_library(sigsw
     settings = sigsweep.program.parent / "CPackConfig.cmake"
     subprocess.run(["cpack", "--config", settings, "-G", "DEB"], cwd=sigsweep.folder, check=True)
     (deb,) = sigsweep.folder.glob("sigsweep_*.deb")
-    assert "libhdf5" in subprocess.check_output(["dpkg-deb", "--field", deb, "Depends"], text=True)
+    depends = subprocess.check_output(["dpkg-deb", "--field", deb, "Depends"], text=True)
+    linked = subprocess.check_output(["readelf", "--dynamic", sigsweep.program], text=True)
+    assert all(name in depends for name in ["libhdf5", *re.findall(r"libcfitsio|liberfa|libwcs", linked)])
     subprocess.run(["dpkg-deb", "--extract", deb, "unpacked"], cwd=sigsweep.folder, check=True)
     assert subprocess.check_output(["dpkg-deb", "--info", deb, "triggers"], text=True) == "activate-noawait ldconfig\n"
     (library,) = sigsweep.folder.glob("unpacked/usr/lib/**/libsigsweep.so.1")
@@ -237,7 +239,15 @@ def test_an_archive_is_read_only_for_a_missing_library_and_must_have_its_hash(co
     assert "libcsv_3.0.3+dfsg.orig.tar.gz is damaged" in message()
 
 
+def test_erfa_is_fetched_only_if_cfitsio_and_wcslib_are_found(configure, tmp_path):
+    others = ["csv", "cfitsio", "wcs"]
+    found = [option for name in others for option in (f"-D{name}_INCLUDE_DIR=/", f"-D{name}_LIBRARY={name}")]
+    wanting = configure(f"-DSIGSWEEP_ARCHIVES={tmp_path}", "-DRandom123_INCLUDE_DIR=/", *found, "-Derfa_LIBRARY=")
+    assert "erfa_2.0.0.orig.tar.gz does not exist" in " ".join(wanting.stderr.split())
+    assert configure("-Dwcs_LIBRARY=").returncode == 0
+
+
 def test_the_manual_names_the_archives_that_are_fetched():
     paths = re.findall(r"\(POOL (\S+)", (ROOT / "cmake/fetch.cmake").read_text())
-    assert len(paths) == 2
+    assert len(paths) == 3
     assert all(path in (ROOT / "docs/install.md").read_text() for path in paths)
