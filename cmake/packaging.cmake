@@ -10,7 +10,7 @@ install(TARGETS libsigsweep_command LIBRARY NAMELINK_SKIP)
 if(NOT SKBUILD)
     include(cmake/development_files.cmake)
 endif()
-install(DIRECTORY config DESTINATION ${shared} FILES_MATCHING PATTERN "*.cfg")
+install(DIRECTORY config DESTINATION ${shared} FILES_MATCHING PATTERN "*.cfg" PATTERN "*.csv")
 install(DIRECTORY jobs DESTINATION ${shared} USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN "*.sbatch")
 install(FILES ${PROJECT_BINARY_DIR}/sigsweep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions

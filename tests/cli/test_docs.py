@@ -1,6 +1,7 @@
 """Checks that the examples do what their comments say, and that the manual's reference and links are right."""
 
 import re
+import runpy
 
 import numpy as np
 import pytest
@@ -64,6 +65,17 @@ def meets_the_uplink_requirements(out):
     return out["snr_db"][5::8].tolist() == [-2.3, 10.1, 12.3] and (throughput[:, 5] >= 0.7).all()
 
 
+def fornax_a_is_brightest_after_two_hours(out):
+    power = out["power"].mean(axis=-1)[:, 0, 0]
+    time, source = np.unravel_index(power.argmax(), power.shape)
+    return out["source_name"][time, source] == b"Fornax A" and out["time_s"][time] == 7200
+
+
+def peaks_near_the_images_centre(out):
+    power = out["mean_power"][0, 0].mean(axis=-1).reshape(128, 128)
+    return np.allclose(np.unravel_index(power.argmax(), power.shape), 64, atol=4) and out["flagged"].sum() == 1
+
+
 # For each example, a function of its result that says whether the example's comment is true.
 PROMISES = {
     "detection.cfg": lambda out: (out["pd"][::9] < 0.1).all() and (out["pd"][8::9] > 0.95).all(),
@@ -76,6 +88,9 @@ PROMISES = {
     "pointing.cfg": lambda out: np.allclose(out["top_za_deg"], [0, 12.5, 26], atol=1.5) and out["top_az_deg"][2] == 90,
     "array.cfg": lambda out: out["jones"].shape == (1, 128, 3, 4, 2, 2) and 0.01 < out["dead"].mean() < 0.03,
     "fee.cfg": lambda out: out["table_frequency_hz"].tolist() == [[149_760_000] * 2],
+    "track.cfg": fornax_a_is_brightest_after_two_hours,
+    "solid_angle.cfg": lambda out: (np.diff(out["solid_angle_sr"][0, 0], axis=0) < 0).all(),
+    "image.cfg": peaks_near_the_images_centre,
     "ber.cfg": follows_diversity_theory,
     "multipath.cfg": follows_rayleigh_theory,
     "bler.cfg": falls_within_1_5_db,
@@ -111,6 +126,11 @@ def test_each_example_keeps_its_promise(sigsweep, example):
     if example.name == "fee.cfg":
         save_coefficients(sigsweep.folder / "c.h5", {149_760_000: random_modes(5, 0.5)})
         flags = ["--set", "coefficients=c.h5"]
+    if example.name == "track.cfg":
+        flags = ["--set", f"directions.file={example.parent / 'sources.csv'}"]
+    if example.name == "image.cfg":
+        runpy.run_path(str(ROOT / "examples" / "mock_observation.py"))["main"](sigsweep.folder)
+        flags = ["--set", "metafits=mock.metafits", "--set", "directions.image=mock_image.fits"]
     assert PROMISES[example.name](sigsweep.run(example.read_text(), *flags))
     if re.search(r"(?m)^(channel|link) = \{", example.read_text()):
         assert "warning" not in sigsweep.done.stderr

@@ -57,7 +57,7 @@ def prefix(sigsweep):
 def test_the_installed_program_runs_the_installed_example(sigsweep, prefix):
     sigsweep.program = prefix / "bin/sigsweep"
     assert sigsweep.call("run", prefix / "share/sigsweep/config/points.cfg").returncode == 0
-    for folder, pattern in (("config", "*.cfg"), ("jobs", "*.sbatch")):
+    for folder, pattern in (("config", "*.c*"), ("jobs", "*.sbatch")):
         installed = (prefix / "share/sigsweep" / folder).iterdir()
         assert {path.name for path in installed} == {path.name for path in (ROOT / folder).glob(pattern)}
 
@@ -234,17 +234,10 @@ def test_an_archive_is_read_only_for_a_missing_library_and_must_have_its_hash(co
     # CMake takes a path that is set as found. An empty one stands for a search that failed.
     found = ["-Dcsv_INCLUDE_DIR=/", "-Dcsv_LIBRARY=csv", "-DRandom123_INCLUDE_DIR=/"]
     assert message(*found) == ""
+    assert "erfa_2.0.0.orig.tar.gz does not exist" in message("-Derfa_LIBRARY=")
     assert "libcsv_3.0.3+dfsg.orig.tar.gz does not exist" in message("-Dcsv_LIBRARY=")
     (tmp_path / "libcsv_3.0.3+dfsg.orig.tar.gz").write_text("A proxy's error page")
     assert "libcsv_3.0.3+dfsg.orig.tar.gz is damaged" in message()
-
-
-def test_erfa_is_fetched_only_if_cfitsio_and_wcslib_are_found(configure, tmp_path):
-    others = ["csv", "cfitsio", "wcs"]
-    found = [option for name in others for option in (f"-D{name}_INCLUDE_DIR=/", f"-D{name}_LIBRARY={name}")]
-    wanting = configure(f"-DSIGSWEEP_ARCHIVES={tmp_path}", "-DRandom123_INCLUDE_DIR=/", *found, "-Derfa_LIBRARY=")
-    assert "erfa_2.0.0.orig.tar.gz does not exist" in " ".join(wanting.stderr.split())
-    assert configure("-Dwcs_LIBRARY=").returncode == 0
 
 
 def test_the_manual_names_the_archives_that_are_fetched():
