@@ -4,6 +4,7 @@ The tests of the library run on the device that --device chooses.
 """
 
 import os
+import runpy
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -86,7 +87,9 @@ def examples(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     driver = Driver(request.config.invocation_params.dir / request.config.getoption("--program"), "cpu", folder)
     recording = save_sigmf(folder, satellite(2e6, 2100, 12, 900, 0, 44) + noise(2e6, 2100), rate_hz=2e6)
+    runpy.run_path(str(ROOT / "examples" / "mock_observation.py"))["main"](folder)
     flags = {
+        "image": ["--set", "metafits=mock.metafits", "--set", "directions.image=mock_image.fits"],
         "scan": ["--set", f"recording={recording}"],
         "l1_sky": ["--set", f"recording={recording}", *SMALL_SKY],
         "replay": ["--set", f"input={recording}", "--set", "length=9000"],

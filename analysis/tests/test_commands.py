@@ -35,6 +35,7 @@ FIGURES = {
     "convergence": ["convergence", "estimate", "summary"],
     "detection": ["sensitivity", "detection_curves", "misses_by_elevation"],
     "fee": [*BEAM, "beam_cut"],
+    "image": ["image_map", "tile_peaks"],
     "l1_sky": ["sky", "satellites", "doppler_cut", "summary"],
     "mimo": ["constellation", "spectrum", "delay_profile"],
     "oscillators": ["sensitivity", "detection_curves"],
@@ -45,6 +46,8 @@ FIGURES = {
     "scan": ["satellites", "doppler_track", "doppler_cut", "summary"],
     "sensitivity": ["satellites", "doppler_cut", "summary"],
     "sky": ["satellites", "doppler_cut"],
+    "solid_angle": ["power_map", "beam_cut"],
+    "track": ["source_power", "source_tracks", "power_map", "summary"],
 }
 EXAMPLES = sorted(path.stem for path in (ROOT / "config").glob("*.cfg"))
 
