@@ -145,5 +145,7 @@ void ss_beamformer_release(ss_beamformer *self)
                                   &self->assembled[SS_BEAM_POWER]};
     for (size_t i = 0; i < SS_COUNT(buffers); i++)
         ss_buffer_release(self->device, buffers[i]);
-    ss_bytes_free(&self->on_host);
+    ss_bytes_free(&self->host_peaks);
+    ss_bytes_free(&self->host_shares);
+    ss_bytes_free(&self->host_sums);
 }

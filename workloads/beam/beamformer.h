@@ -67,7 +67,9 @@ typedef struct {
     ss_buffer term_keys; /* It takes the keys of single terms, which are never read. */
     /* The buffers of reductions.h. */
     ss_buffer shares, mean_sums, mean, sky_sums;
-    ss_bytes on_host; /* Room for the peaks, the shares or the sums on their way. */
+    /* Each has its own room on the host, because a unit queues all three uploads before it waits.
+     */
+    ss_bytes host_peaks, host_shares, host_sums;
     /* Room for the `jones` and the `power` of a box with several frequencies. */
     ss_buffer assembled[SS_BEAM_POWER + 1];
 } ss_beamformer;

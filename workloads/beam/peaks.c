@@ -5,11 +5,11 @@
 ss_status ss_beam_peaks_clear(ss_beamformer *self, ss_error *err)
 {
     const size_t beams = ss_beamformer_beams(self);
-    self->on_host.size = 0; /* Resizing then zeroes it, so that it can clear the keys. */
-    if (ss_bytes_resize(&self->on_host, beams * sizeof(ss_beam_running_peak), err) ||
-        ss_buffer_reserve(self->device, &self->peaks, self->on_host.size, err))
+    self->host_peaks.size = 0; /* Resizing then zeroes it, so that it can clear the keys. */
+    if (ss_bytes_resize(&self->host_peaks, beams * sizeof(ss_beam_running_peak), err) ||
+        ss_buffer_reserve(self->device, &self->peaks, self->host_peaks.size, err))
         return err->status;
-    return ss_buffer_queue_upload(self->device, &self->peak_keys, self->on_host.data,
+    return ss_buffer_queue_upload(self->device, &self->peak_keys, self->host_peaks.data,
                                   beams * sizeof(uint64_t), err);
 }
 
@@ -27,12 +27,12 @@ ss_status ss_beam_peaks_gather(ss_beamformer *self, int first, int count, bool i
 ss_status ss_beam_peaks_collect(ss_beamformer *self, ss_beam_peak *peaks, ss_error *err)
 {
     const ss_beam_directions *directions = &self->directions.chunk;
-    if (self->device->download(self->device, self->on_host.data, self->peaks.data,
-                               self->on_host.size, err))
+    if (self->device->download(self->device, self->host_peaks.data, self->peaks.data,
+                               self->host_peaks.size, err))
         return err->status;
     for (int tile = 0; tile < self->tiles.count; tile++) {
         const ss_beam_running_peak *found =
-            (const ss_beam_running_peak *)self->on_host.data + ss_beamformer_beam_of(self, tile);
+            (const ss_beam_running_peak *)self->host_peaks.data + ss_beamformer_beam_of(self, tile);
         if (found->power > peaks[tile].power || peaks[tile].power == 0)
             peaks[tile] = (ss_beam_peak){
                 found->power, directions->kind == SS_BEAM_LISTED

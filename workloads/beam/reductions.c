@@ -17,34 +17,34 @@ static ss_status upload_shares(ss_beamformer *self, ss_error *err)
 {
     const int beams = ss_beamformer_beams(self);
     const double unflagged = ss_beam_unflagged_tiles(&self->tiles);
-    self->on_host.size = 0; /* Resizing then zeroes it. */
-    if (ss_bytes_resize(&self->on_host, beams * sizeof(double), err))
+    self->host_shares.size = 0; /* Resizing then zeroes it. */
+    if (ss_bytes_resize(&self->host_shares, beams * sizeof(double), err))
         return err->status;
-    double *shares = (double *)self->on_host.data;
+    double *shares = (double *)self->host_shares.data;
     for (int tile = 0; tile < self->tiles.count; tile++)
         shares[ss_beamformer_beam_of(self, tile)] += !ss_beam_tile_is_flagged(&self->tiles, tile);
     for (int beam = 0; beam < beams; beam++)
         shares[beam] = unflagged > 0 ? shares[beam] / unflagged : NAN;
-    return ss_buffer_queue_upload(self->device, &self->shares, shares, self->on_host.size, err);
+    return ss_buffer_queue_upload(self->device, &self->shares, shares, self->host_shares.size, err);
 }
 
 static ss_status clear_sums(ss_beamformer *self, ss_error *err)
 {
-    self->on_host.size = 0;
-    if (ss_bytes_resize(&self->on_host, ss_beamformer_beams(self) * sizeof(ss_beam_sky_sums), err))
+    self->host_sums.size = 0; /* Resizing then zeroes it. */
+    if (ss_bytes_resize(&self->host_sums, ss_beamformer_beams(self) * sizeof(ss_beam_sky_sums),
+                        err))
         return err->status;
-    return ss_buffer_queue_upload(self->device, &self->sky_sums, self->on_host.data,
-                                  self->on_host.size, err);
+    return ss_buffer_queue_upload(self->device, &self->sky_sums, self->host_sums.data,
+                                  self->host_sums.size, err);
 }
 
 static ss_status collect_sums(ss_beamformer *self, ss_beam_sky_sums *sums, ss_error *err)
 {
-    const size_t bytes = ss_beamformer_beams(self) * sizeof *sums;
-    if (ss_bytes_resize(&self->on_host, bytes, err) ||
-        self->device->download(self->device, self->on_host.data, self->sky_sums.data, bytes, err))
+    if (self->device->download(self->device, self->host_sums.data, self->sky_sums.data,
+                               self->host_sums.size, err))
         return err->status;
     for (int tile = 0; tile < self->tiles.count; tile++)
-        ss_beam_sky_sums_add(&sums[tile], (const ss_beam_sky_sums *)self->on_host.data +
+        ss_beam_sky_sums_add(&sums[tile], (const ss_beam_sky_sums *)self->host_sums.data +
                                               ss_beamformer_beam_of(self, tile));
     return SS_OK;
 }
