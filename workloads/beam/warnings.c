@@ -99,7 +99,7 @@ int ss_beam_review(const void *params, const double greatest[SS_MAX_ARRAYS],
     if (isnan(greatest[SS_BEAM_BEAM_TIME]) || greatest[SS_BEAM_TOP_POWER] > 0 ||
         !(greatest[SS_BEAM_BELOW_HORIZON] > 0))
         return 0;
-    warnings[0] = "no direction is above the horizon; check that the time and the directions "
-                  "belong to the same observation";
+    warnings[0] = "no direction is above the horizon, unless every tile is dead; check that the "
+                  "time and the directions belong to the same observation";
     return 1;
 }
