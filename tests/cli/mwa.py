@@ -1,8 +1,9 @@
 """Reference MWA tile beams, computed from their definitions and independently of the program."""
 
+import math
+
 import h5py
 import numpy as np
-from scipy import special
 
 LATITUDE = np.radians(-26.703319405555554)
 
@@ -32,16 +33,26 @@ def save_coefficients(path, tables, **options):
     return path.name
 
 
+def gegenbauer(degrees, alpha, x):
+    """Return Gegenbauer polynomials [mode, x] from their recurrence, for columns of degrees and of alpha."""
+    alphas, rows = np.unique(alpha.ravel(), return_inverse=True)
+    a, values = alphas[:, None], [np.zeros((len(alphas), len(x))), np.ones((len(alphas), len(x)))]
+    for i in range(degrees.max()):
+        values.append((2 * (i + a) * x * values[-1] - (i + 2 * a - 1) * values[-2]) / (i + 1))
+    return np.array(values)[degrees.ravel() + 1, rows]
+
+
 def mode_fields(count, az, za):
     """Return the fields [mode, direction, basis]. The Legendre functions come from Gegenbauer polynomials."""
     s, m, n = (row[:count, None] for row in mode_table(int(np.sqrt(count / 2)) + 1))
     k, sin, cos = abs(m), np.sin(za), np.cos(za)
+    gamma = np.vectorize(math.gamma)
 
     def derivative(order):
-        factor = 2.0**order * special.gamma(order + 0.5) / np.sqrt(np.pi)
-        return factor * special.eval_gegenbauer(np.maximum(n - order, 0), order + 0.5, cos) * (order <= n)
+        factor = 2.0**order * gamma(order + 0.5) / np.sqrt(np.pi)
+        return factor * gegenbauer(np.maximum(n - order, 0), order + 0.5, cos) * (order <= n)
 
-    norm = (-1.0) ** k * np.sqrt((n + 0.5) * special.factorial(n - k) / special.factorial(n + k))
+    norm = (-1.0) ** k * np.sqrt((n + 0.5) * gamma(n - k + 1) / gamma(n + k + 1))
     over_sine = norm * sin ** np.maximum(k - 1, 0) * derivative(k)
     p, t = m * over_sine, k * cos * over_sine - norm * sin ** (k + 1) * derivative(k + 1)
     g = np.where(m > 0, (-1.0) ** m, 1) * 1j**n * np.exp(1j * m * (np.pi / 2 - az)) / np.sqrt(n * (n + 1))
