@@ -28,6 +28,7 @@ dependencies:
   - pip
   - scikit-build-core >=0.11
   - setuptools >=77
+  - astropy-base >=5.3
   - h5netcdf
   - h5py >=3.5
   - matplotlib-base >=3.8
