@@ -57,7 +57,7 @@ def prefix(sigsweep):
 def test_the_installed_program_runs_the_installed_example(sigsweep, prefix):
     sigsweep.program = prefix / "bin/sigsweep"
     assert sigsweep.call("run", prefix / "share/sigsweep/config/points.cfg").returncode == 0
-    for folder, pattern in (("config", "*.cfg"), ("jobs", "*.sbatch")):
+    for folder, pattern in (("config", "*.c*"), ("jobs", "*.sbatch")):
         installed = (prefix / "share/sigsweep" / folder).iterdir()
         assert {path.name for path in installed} == {path.name for path in (ROOT / folder).glob(pattern)}
 
@@ -118,7 +118,9 @@ def test_the_deb_names_its_libraries_and_holds_the_program_and_the_library(sigsw
     settings = sigsweep.program.parent / "CPackConfig.cmake"
     subprocess.run(["cpack", "--config", settings, "-G", "DEB"], cwd=sigsweep.folder, check=True)
     (deb,) = sigsweep.folder.glob("sigsweep_*.deb")
-    assert "libhdf5" in subprocess.check_output(["dpkg-deb", "--field", deb, "Depends"], text=True)
+    depends = subprocess.check_output(["dpkg-deb", "--field", deb, "Depends"], text=True)
+    linked = subprocess.check_output(["readelf", "--dynamic", sigsweep.program], text=True)
+    assert all(name in depends for name in ["libhdf5", *re.findall(r"libcfitsio|liberfa|libwcs", linked)])
     subprocess.run(["dpkg-deb", "--extract", deb, "unpacked"], cwd=sigsweep.folder, check=True)
     assert subprocess.check_output(["dpkg-deb", "--info", deb, "triggers"], text=True) == "activate-noawait ldconfig\n"
     (library,) = sigsweep.folder.glob("unpacked/usr/lib/**/libsigsweep.so.1")
@@ -232,6 +234,7 @@ def test_an_archive_is_read_only_for_a_missing_library_and_must_have_its_hash(co
     # CMake takes a path that is set as found. An empty one stands for a search that failed.
     found = ["-Dcsv_INCLUDE_DIR=/", "-Dcsv_LIBRARY=csv", "-DRandom123_INCLUDE_DIR=/"]
     assert message(*found) == ""
+    assert "erfa_2.0.0.orig.tar.gz does not exist" in message("-Derfa_LIBRARY=")
     assert "libcsv_3.0.3+dfsg.orig.tar.gz does not exist" in message("-Dcsv_LIBRARY=")
     (tmp_path / "libcsv_3.0.3+dfsg.orig.tar.gz").write_text("A proxy's error page")
     assert "libcsv_3.0.3+dfsg.orig.tar.gz is damaged" in message()
@@ -239,5 +242,5 @@ def test_an_archive_is_read_only_for_a_missing_library_and_must_have_its_hash(co
 
 def test_the_manual_names_the_archives_that_are_fetched():
     paths = re.findall(r"\(POOL (\S+)", (ROOT / "cmake/fetch.cmake").read_text())
-    assert len(paths) == 2
+    assert len(paths) == 3
     assert all(path in (ROOT / "docs/install.md").read_text() for path in paths)
