@@ -1,10 +1,18 @@
 """Writes small FITS files without a FITS library: metafits files, images, tables and HEALPix maps."""
 
 import numpy as np
+import pytest
 
 BLOCK = 2880
 START = 1244973688  # The GPS time at which an observation starts, unless a test says otherwise.
 POINTING = 4 * [0, 1, 2, 3]
+
+
+def require(sigsweep):
+    """Skips the test if the program cannot read FITS files."""
+    (sigsweep.folder / "empty.fits").write_bytes(primary({}))
+    if "without cfitsio" in sigsweep.attempt({"beam": {"metafits": "empty.fits", "directions": {"sobol": 1}}}).stderr:
+        pytest.skip("the program was built without cfitsio, ERFA and wcslib")
 
 
 def card(name, value):
@@ -91,3 +99,12 @@ def save_sky_map(path, kelvin, **keywords):
     """Writes a HEALPix map with four pixels in a row. It is equatorial and in RING order, unless keywords differ."""
     usual = {"PIXTYPE": "HEALPIX", "ORDERING": "RING", "COORDSYS": "C", "NSIDE": round((len(kelvin) / 12) ** 0.5)}
     return save_table(path, {"T": np.reshape(kelvin, (-1, 4)).astype(float)}, **usual | keywords)
+
+
+def save_study(sigsweep):
+    """Writes the files that the tests of all workloads use: two observations, an image and a map."""
+    require(sigsweep)
+    save_metafits(sigsweep.folder / "a.metafits", tile_delays(2))
+    save_metafits(sigsweep.folder / "b.metafits", tile_delays(18), flagged=[3], CHANNELS="100,140", EXPOSURE=296)
+    save_image(sigsweep.folder / "image.fits", "SIN", 24, 19, 6.1)
+    save_sky_map(sigsweep.folder / "map.fits", np.random.default_rng(4).normal(50, 100, 12 * 8**2))

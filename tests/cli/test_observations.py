@@ -6,6 +6,7 @@ import mwa
 import numpy as np
 import pytest
 import sphere
+from conftest import driver_for
 from driver import assert_close, assert_identical, load
 from fits import POINTING, START
 
@@ -16,6 +17,11 @@ ANALYTIC = {"model": "mwa_pb", "frequencies_hz": HZ}
 TIMED = {**ANALYTIC, "gps_time_s": START}
 FEW = {"directions": {"sobol": 9}}
 ARCSECOND = np.radians(1 / 3600)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _with_fits(request, tmp_path_factory):
+    fits.require(driver_for(request.config, tmp_path_factory.mktemp("probe")))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The same bits on any number of ranks and threads, and bounded memory."""
 
+import fits
 import pytest
 from driver import assert_identical
 from gps import noise, satellite, save_sigmf
@@ -18,6 +19,10 @@ JOBS = {
             "batch": 900,
         },
         "sweep": {"tiles": [2, 19], "directions": {"sobol": [2001, 9]}},
+    },
+    "observations": {
+        "beam": {"coefficients": "c.h5", "directions": {"sky": "map.fits"}, "average_tiles": True, "batch": 200},
+        "sweep": {"metafits": ["a.metafits", "b.metafits"], "frequency_interpolation": ["nearest", "linear"]},
     },
     "channel": {
         "channel": {
@@ -68,6 +73,8 @@ JOBS = {
 def test_ranks_threads_and_writers_do_not_change_a_bit(sigsweep, name):
     save_sigmf(sigsweep.folder, satellite(2.5e6, 12, 2, -8100, 1e-4, 48) + noise(2.5e6, 12))
     save_coefficients(sigsweep.folder / "c.h5", {10**8: random_modes(6, 0.5), 2 * 10**8: random_modes(7, 0.5)})
+    if name == "observations":
+        fits.save_study(sigsweep)
     wanted = sigsweep.run(JOBS[name], env={"OMP_NUM_THREADS": "3"})
     stored = wanted.get("samples", wanted.get("jones", wanted.get("llr")))
     assert wanted["detected"][:, 1].all() if "prn" in wanted else stored.any()

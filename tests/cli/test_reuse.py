@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 
+import fits
 import h5py
 import pytest
 from driver import ROOT, assert_identical, load, units_done, wait_until
@@ -103,6 +104,16 @@ def test_a_grown_job_has_the_bits_of_a_fresh_run(sigsweep, case):
     before = old.read_bytes()
     assert_reuses(sigsweep, job, wanted, count)
     assert old.read_bytes() == before
+
+
+@pytest.mark.parametrize("directions", [{"image": "image.fits"}, {"sky": "map.fits"}])
+def test_a_night_grows_by_an_observation_with_more_tiles(sigsweep, directions):
+    fits.save_study(sigsweep)
+    beam = {"model": "mwa_pb", "average_tiles": True, "batch": 200, "directions": directions}
+    job = {"beam": beam, "sweep": {"metafits": ["b.metafits", "a.metafits"]}}
+    wanted = plain_result(sigsweep, job)
+    save_as_old(sigsweep, {"beam": {**beam, "metafits": "a.metafits"}})
+    assert_reuses(sigsweep, job, wanted, "1 of 2")
 
 
 def test_reused_points_are_not_computed(sigsweep):

@@ -7,6 +7,9 @@ target_compile_definitions(ss_library_harness PUBLIC SS_TEST_SOURCES="${CMAKE_CU
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/harness\\.c$")
+if(NOT with_fits)
+    list(FILTER sources EXCLUDE REGEX "/fits_beam\\.c$")
+endif()
 foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(library_${name} ${source})
@@ -15,6 +18,9 @@ foreach(source IN LISTS sources)
         add_device_test(library_${name}_${device} ${device} library_${name} ${device})
     endforeach()
 endforeach()
+if(with_fits)
+    target_link_libraries(library_fits_beam PRIVATE cfitsio)
+endif()
 
 # One test needs a locale with a decimal comma, and skips if localedef cannot make it.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
