@@ -32,6 +32,7 @@ void ss_beam_loader_release(ss_beam_loader *loader)
         ss_buffer_release(loader->device, buffers[i]);
 }
 
+/* Says whether the device counts the directions below the horizon, as the host never sees them. */
 static bool has_report(const ss_beam_loader *loader)
 {
     return loader->source.origin == SS_BEAM_FROM_ARRAYS || loader->source.is_on_sky;
@@ -57,8 +58,8 @@ ss_status ss_beam_loader_start(ss_beam_loader *loader, ss_device *device,
     loader->device = device;
     loader->engine = engine;
     loader->below_horizon = 0;
-    /* The memory of the last unit's sink may be gone, and each unit checks its own part of arrays.
-     */
+    /* The last unit's angles cannot serve again if they lay in its sink, whose memory may be gone.
+     * Nor can those from a caller's arrays, which each unit must check. */
     if (loader->chunk.az != loader->az.data || loader->chunk.za != loader->za.data ||
         loader->source.origin == SS_BEAM_FROM_ARRAYS)
         loader->loaded = false;

@@ -12,7 +12,8 @@ static size_t real_bytes(const ss_beamformer *self)
     return ss_beam_is_f64(&self->params) ? sizeof(double) : sizeof(float);
 }
 
-/* Gives each computed beam its share of the unflagged tiles, which is NaN if there are none. */
+/* Gives each computed beam its share: the fraction of the unflagged tiles that have this beam. It
+ * is NaN if every tile is flagged. */
 static ss_status upload_shares(ss_beamformer *self, ss_error *err)
 {
     const int beams = ss_beamformer_beams(self);

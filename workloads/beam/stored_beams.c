@@ -114,9 +114,8 @@ static ss_status compute_unique_tiles(ss_beamformer *self, const ss_beam_unit *u
 }
 
 /* Forms the tiles from the element patterns: all at once in the sink's own memory, or else as many
- * at a time as the buffers hold. A
- * unit of several chunks goes through the buffers one tile at a time, and has to evaluate the
- * element patterns again for each. */
+ * at a time as the buffers hold. A unit of several chunks goes through the buffers one tile at a
+ * time, and has to evaluate the element patterns again for each. */
 static ss_status compute_from_dipoles(ss_beamformer *self, const ss_beam_unit *unit, ss_error *err)
 {
     placed_group group = {.placed = place_tiles(self, self->tiles.count, unit)};

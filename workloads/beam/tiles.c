@@ -1,6 +1,7 @@
 #include "workloads/beam/tiles.h"
 
 #include "core/text.h"
+#include "io/fits/direction_table.h"
 #include "math/random.h"
 
 #include <string.h>
@@ -8,6 +9,17 @@
 static size_t row_count(const ss_param_rows *rows)
 {
     return rows->numbers.count / rows->width;
+}
+
+/* Passes on the reader's refusal, unless the file may be a metafits file in the wrong place. */
+static ss_status refuse_table(const char *path, const char *name, ss_error *err)
+{
+    if (ss_fits_has_signature(path))
+        return ss_refuse_parameter(
+            err, name,
+            "%s is not a CSV table, which %s needs; give an observation's file as metafits", path,
+            name);
+    return ss_error_set_parameter(err, name);
 }
 
 /* Sets `rows` to the delays or the amplitudes, and reads them from their CSV file if they have
@@ -20,7 +32,7 @@ static ss_status select_rows(ss_param_rows *rows, const ss_param_rows *given,
     *rows = *given;
     if (given->path) {
         if (ss_mwa_tile_table_read(file, given->path, param, per_feed, err))
-            return ss_error_set_parameter(err, param->name);
+            return refuse_table(given->path, param->name, err);
         rows->numbers = (ss_param_list){(const double *)file->numbers.data,
                                         file->numbers.size / sizeof(double)};
         rows->width = file->width;
@@ -36,8 +48,7 @@ static ss_status select_rows(ss_param_rows *rows, const ss_param_rows *given,
     return SS_OK;
 }
 
-/* Takes the names from a table that has a row for each tile, unless the tiles have names already.
- */
+/* Takes the names from the first table that has a name for each tile. */
 static void take_names(ss_beam_tiles *tiles, const ss_param_rows *rows,
                        const ss_mwa_tile_table *file)
 {
