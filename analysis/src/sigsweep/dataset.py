@@ -15,6 +15,8 @@ from . import job, sources, workloads
 from .result import Index, PathLike
 from .study import Paths, Study, expand
 
+_MAX_LABELS_READ = 2**20  # An output becomes a coordinate only if it has at most this many values in all points.
+
 
 def open(path: PathLike) -> xr.Dataset:
     """Open one result file as an xarray Dataset.
@@ -123,13 +125,36 @@ def _as_grid(study: Study) -> tuple[dict[str, NDArray[Any]], Index] | None:
     return {name: np.asarray(values) for name, (_, values) in axes.items()}, points
 
 
+def _shared_values(study: Study, name: str) -> NDArray[Any] | None:
+    """Return an output that has one axis, if all points are finished and agree on it, and it is quick to read."""
+    if name not in study.first.arrays or not study.finished.all():
+        return None
+    lengths = study.length(study.first.arrays[name].dims[0])
+    if np.ptp(lengths) or not 0 < lengths.sum() <= _MAX_LABELS_READ:
+        return None
+    values = study.read(name, [np.arange(len(lengths)), np.arange(lengths[0])], study.dtype(name))
+    return values[0] if (values == values[0]).all() else None
+
+
+def _with_name_coordinates(results: xr.Dataset, study: Study) -> xr.Dataset:
+    """Add the names that all points share as coordinates with an index, so that `.sel` takes them."""
+    for name, label in workloads.NAME_COORDINATES.get(study.first.attrs["workload"], {}).items():
+        if (names := _shared_values(study, name)) is not None:
+            array = study.first.arrays[name]
+            results = results.assign_coords({label: (array.dims, names, {"long_name": array.attrs["long_name"]})})
+            results = results.set_xindex(label)
+    return results
+
+
 def _axis_coordinates(study: Study) -> dict[str, Any]:
     """Return the coordinates along the workload's axes: the file's dimension scales, and those of `workloads`."""
     workload, fixed = study.first.attrs["workload"], job.settings(study.first.attrs)
     coords: dict[str, Any] = {name: (name, *scale) for name, scale in study.first.scales.items()}
-    for axis, (name, units) in workloads.LABELLED_AXES.get(workload, {}).items():
+    for axis, (name, output, units) in workloads.LABELLED_AXES.get(workload, {}).items():
         if name in fixed and name not in study.parameters:
             coords[axis] = (axis, np.atleast_1d(json.loads(str(fixed[name]))).astype(float), {"units": units})
+        elif (labels := _shared_values(study, output)) is not None:
+            coords[axis] = (axis, labels, {"units": units})
     for axis in workloads.NUMBERED_AXES.get(workload, []):
         if any(axis in array.dims for array in study.first.arrays.values()):
             numbers = np.arange(study.length(axis).max())
@@ -194,6 +219,6 @@ def as_dataset(study: Study) -> xr.Dataset:
                 lengths[points],
                 {"long_name": f"valid length of the axis {axis}, before its NaN padding"},
             )
-    results = xr.Dataset(variables, coords, _attributes(study))
+    results = _with_name_coordinates(xr.Dataset(variables, coords, _attributes(study)), study)
     results.set_close(study.close)
     return results

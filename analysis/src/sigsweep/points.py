@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-from . import sources
+from . import sources, workloads
 from .job import sweep_dims, swept
 from .result import ResultError
 
@@ -101,21 +101,30 @@ def describe(point: xr.Dataset, names: list[str] | None = None, sweep: xr.Datase
     return ", ".join(labels)
 
 
+def _selectable(results: xr.Dataset) -> dict[str, str]:
+    """Return the names that a selection takes, each with the array of one dimension that holds its values."""
+    arrays = {name: name for name in [*swept(results), *map(str, results.dims)]}
+    for name, label in workloads.NAME_COORDINATES.get(results.attrs["workload"], {}).items():
+        if name in results:
+            arrays[name] = label if label in results.coords else name
+    return {name: array for name, array in arrays.items() if results[array].ndim == 1}
+
+
 def select(results: xr.Dataset, choices: list[str]) -> xr.Dataset:
     """Apply the selections of the `--sel` option, and return the Dataset that remains.
 
-    Each of `choices` has the form NAME=VALUE, where NAME is a swept parameter or an axis. For an axis without labels,
-    VALUE is an index from 0. Raises ResultError if the name or the value does not occur in the result.
+    Each of `choices` has the form NAME=VALUE, where NAME is a swept parameter, an axis, or an output that names the
+    positions along an axis. For an axis without labels, VALUE is an index from 0. Raises ResultError if the name or the
+    value does not occur in the result.
     """
     for choice in choices:
         name, _, text = choice.partition("=")
-        known = [each for each in [*swept(results), *map(str, results.dims)] if results[each].ndim == 1]
+        known = _selectable(results)
         if name not in known:
             raise ResultError(
-                f"cannot select by {name!r}; the swept parameters and axes of this result are: "
-                f"{', '.join(dict.fromkeys(known))}"
+                f"cannot select by {name!r}; the swept parameters and axes of this result are: {', '.join(known)}"
             )
-        labels = results[name]
+        labels = results[known[name]]
         matches = np.flatnonzero(
             [_matches_text(value, text) for value in labels.values[:_MAX_LABELS_SEARCHED].tolist()]
         )
@@ -123,9 +132,10 @@ def select(results: xr.Dataset, choices: list[str]) -> xr.Dataset:
             first = ", ".join(distinct(value, labels.values) for value in labels.values[:6].tolist())
             raise ResultError(f"{name} is never {text!r} in this result; its first values are {first}")
         along_sweep = labels.dims[0] in sweep_dims(results)
-        results = results.assign_coords({name: labels}).isel(
-            {labels.dims[0]: matches[0] if along_sweep and len(matches) == 1 else matches}
-        )
+        dim = labels.dims[0]
+        if not along_sweep or name == dim:
+            results = results.assign_coords({dim: results[dim].variable})  # The axis keeps its indices as labels.
+        results = results.isel({dim: matches[0] if along_sweep and len(matches) == 1 else matches})
     return results
 
 

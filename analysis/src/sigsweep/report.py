@@ -59,18 +59,19 @@ def _figure_html(drawing: Drawing) -> str:
     )
 
 
-def _cell_html(value: Any) -> str:
+def _cell_html(value: Any, column: str) -> str:
     if pd.isna(value):
         return "\N{EN DASH}"
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    return f"{value:.7g}" if isinstance(value, float) else escape(str(value))
+    digits = 13 if column.endswith("gps_time_s") else 7  # A GPS time has ten digits before its milliseconds.
+    return f"{value:.{digits}g}" if isinstance(value, float) else escape(str(value))
 
 
 def _frame_html(table: pd.DataFrame) -> str:
     head = "".join(f"<th>{escape(name)}</th>" for name in table.columns)
     rows = "".join(
-        "<tr>" + "".join(f"<td>{_cell_html(value)}</td>" for value in row) + "</tr>\n"
+        "<tr>" + "".join(f"<td>{cell}</td>" for cell in map(_cell_html, row, table.columns)) + "</tr>\n"
         for row in table.itertuples(index=False)
     )
     return f'<div class="table"><table><thead><tr>{head}</tr></thead><tbody>\n{rows}</tbody></table></div>'

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from . import job, legacy, text
-from .result import BaseResult, Index, PathLike, Result, ResultError
+from . import job, legacy, text, workloads
+from .result import Array, BaseResult, Index, PathLike, Result, ResultError
 
 Paths = PathLike | Iterable[PathLike]
 
@@ -55,7 +55,7 @@ class Study:
         _drop_added_arrays(self.results)
         for other in self.results[1:]:
             _check_compatible(self.first, other)
-        self._lacking = _share_text_arrays(self.results)
+        self._lacking = _share_optional_arrays(self.results)
         self.starts = np.cumsum([0, *(len(result.finished) for result in self.results)])
         self.finished = np.concatenate([result.finished for result in self.results])
         self.parameters = self._parameters()
@@ -106,7 +106,9 @@ class Study:
         return np.concatenate([result.length(axis) for result in self.results])
 
     def has_gaps(self, name: str) -> bool:
-        """Return whether the array `name` may have missing values, because of padding or an unfinished point."""
+        """Return whether the array `name` may have gaps, from padding, unfinished work or a file without it."""
+        if any(name in lacking for lacking in self._lacking):
+            return True
         return not self.finished.all() or any(np.ptp(self.length(dim)) for dim in self.first.arrays[name].dims)
 
     def dtype(self, name: str) -> np.dtype[Any]:
@@ -182,21 +184,28 @@ def _drop_added_arrays(results: list[BaseResult]) -> None:
                 result.arrays.pop(name, None)
 
 
-def _share_text_arrays(results: list[BaseResult]) -> list[set[str]]:
-    """List every file's arrays of text in all files, and return for each file the names of those that it lacks."""
-    texts = {name: array for result in results for name, array in result.arrays.items() if array.is_text}
-    lacking = [texts.keys() - result.arrays.keys() for result in results]
+def _optional_arrays(result: BaseResult) -> dict[str, Array]:
+    """Return a file's arrays that other files of its study may lack: all text, and those that its workload lists."""
+    listed = workloads.OPTIONAL_ARRAYS.get(result.attrs["workload"], set())
+    return {name: array for name, array in result.arrays.items() if array.is_text or name in listed}
+
+
+def _share_optional_arrays(results: list[BaseResult]) -> list[set[str]]:
+    """List every file's optional arrays in all files, and return for each file the names of those that it lacks."""
+    shared = {name: array for result in results for name, array in _optional_arrays(result).items()}
+    lacking = [shared.keys() - result.arrays.keys() for result in results]
     for result in results:
-        result.arrays = result.arrays | texts
+        result.arrays = result.arrays | shared
     return lacking
 
 
 def _array_axes(result: BaseResult) -> dict[str, tuple[str, ...]]:
-    return {name: array.dims for name, array in result.arrays.items() if not array.is_text}
+    optional = _optional_arrays(result)
+    return {name: array.dims for name, array in result.arrays.items() if name not in optional}
 
 
 def _check_compatible(first: BaseResult, other: BaseResult) -> None:
-    """Raise ResultError unless the two files have the same workload, arrays of numbers and axis labels."""
+    """Raise ResultError unless the two files have the same workload, required arrays and axis labels."""
     differences = {
         "comes from another workload": other.attrs["workload"] != first.attrs["workload"],
         "was computed by another version of the function's file": (

@@ -58,7 +58,7 @@ def first_rows(study: Study, points: int) -> pd.DataFrame:
     frame = study.parameters.iloc[rows].reset_index(drop=True)
     if len(study.results) > 1:
         frame.insert(0, "file", study.files()[rows])
-    for name in study.first.workload.columns:
+    for name in dict.fromkeys(name for result in study.results for name in result.workload.columns):
         if name in study.first.scales:
             frame[name] = np.tile(study.first.scales[name][0], points)
         elif name in study.first.arrays:

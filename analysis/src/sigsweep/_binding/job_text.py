@@ -13,7 +13,8 @@ from ..errors import JobError
 
 # The parameters that take an array in place of a file. The angles in degrees may also be lists in the job's text.
 _SIGNALS = ("recording", "input")
-_RADIANS, _DEGREES = ("directions.az_rad", "directions.za_rad"), ("directions.az_deg", "directions.za_deg")
+_RADIANS = ("directions.az_rad", "directions.za_rad")
+_DEGREES = ("directions.az_deg", "directions.za_deg", "directions.ra_deg", "directions.dec_deg")
 ANGLES = frozenset((*_RADIANS, *_DEGREES))
 _ARRAYS = ANGLES.union(_SIGNALS)
 
