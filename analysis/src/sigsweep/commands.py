@@ -2,25 +2,48 @@
 
 import argparse
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import xarray as xr
 
 from . import __version__, export, figures, reduced, report
 from .dataset import as_dataset
+from .job import setting
 from .points import each_point, select
 from .result import ResultError
 from .sources import check_outputs, sigmf_pair
 from .study import Study
 from .tables import first_rows
 
+# The function that exports one point, by the suffix of its file.
+WRITERS: dict[str, Callable[..., None]] = {
+    ".json": export.to_json,
+    ".sigmf-meta": export.to_sigmf,
+    ".sigmf-data": export.to_sigmf,
+    ".fits": export.to_fits,
+    ".beamfits": export.to_beamfits,
+}
+
+# The words in an export's name that stand for the name of an input, with the parameter that gives that input.
+PLACEHOLDERS = {"{image}": "directions.image", "{metafits}": "metafits"}
+
 # The suffixes that the output file of each command may have.
 SUFFIXES = {
     "report": [".html", ".htm"],
     "plot": [".png", ".svg", ".pdf"],
-    "export": [".csv", ".json", ".sigmf-meta", ".sigmf-data"],
+    "export": [".csv", *WRITERS],
 }
+
+
+def _add_beam_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--jones", action="store_true", help="write one tile's Jones matrices, and not its power")
+    command.add_argument(
+        "--tile", help="the tile whose beam to write, by its name or its number from 0; the default is the mean beam"
+    )
+    command.epilog = "In the name of a beam's file, {image} and {metafits} stand for the names of those inputs."
 
 
 def _make_parser() -> argparse.ArgumentParser:
@@ -36,7 +59,7 @@ def _make_parser() -> argparse.ArgumentParser:
         "report": "write one self-contained HTML page with the plots, the result table and the job",
         "plot": "write one plot as PNG, SVG or PDF",
         "export": "write the samples of channel as SigMF, the peaks of acquire as gnss-dsp's JSON, "
-        "or the result table as CSV",
+        "a beam as FITS or beamfits, or the result table as CSV",
     }
     for name, description in descriptions.items():
         command = commands.add_parser(name, help=description, description=description)
@@ -60,6 +83,8 @@ def _make_parser() -> argparse.ArgumentParser:
                 help="the name of a standard plot, such as error_rates, or of a summary to plot over the sweep, "
                 "such as evm; the default is the first plot of the report",
             )
+        if name == "export":
+            _add_beam_options(command)
         if name != "report":
             command.add_argument(
                 "--sel",
@@ -84,31 +109,59 @@ def _output_path(arguments: argparse.Namespace, results: xr.Dataset) -> Path:
     return output
 
 
-def _export(study: Study, results: xr.Dataset, selections: list[str], output: Path) -> list[Path]:
-    """Export in the format that the suffix of `output` names, and return the paths written.
+def _name_after_inputs(output: Path, point: xr.Dataset) -> Path:
+    """Replace {image} and {metafits} in a file's name by the names of those inputs, without their suffixes."""
+    name = output.name
+    for placeholder, parameter in PLACEHOLDERS.items():
+        if placeholder in name:
+            if not (path := setting(point, parameter)):
+                raise ResultError(f"the output's name has {placeholder}, but the job does not set {parameter}")
+            name = name.replace(placeholder, Path(path.removesuffix(".gz").removesuffix(".fz")).stem)
+    return output.with_name(name)
 
-    For SigMF and JSON, each finished point of a sweep gets a numbered file. If no point is finished, the first is
-    passed to the writer anyway, so that it raises the error that says so.
+
+def _point_paths(results: xr.Dataset, output: Path) -> list[Path]:
+    """Return a path for each point. The paths are numbered, unless the names of the inputs tell them apart."""
+    paths = [output] * results["finished"].size
+    if any(placeholder in output.name for placeholder in PLACEHOLDERS):
+        paths = [_name_after_inputs(output, point) for point in each_point(results)]
+    if len(set(paths)) == len(paths):
+        return paths
+    digits = len(str(len(paths) - 1))
+    return [path.with_stem(f"{path.stem}-{number:0{digits}}") for number, path in enumerate(paths)]
+
+
+def _export_points(results: xr.Dataset, output: Path, options: dict[str, Any]) -> list[Path]:
+    """Write a file for each finished point, and return the paths written. `options` go to the writer.
+
+    If no point is finished, the first is passed to the writer anyway, so that it raises the error that says so.
     """
-    if output.suffix.lower() == ".csv":
-        if selections:
-            raise ResultError("a CSV export always holds the whole result table; leave out --sel")
-        export.to_csv(first_rows(study, len(study.finished)), output)
-        return [output]
-    is_json, results = output.suffix.lower() == ".json", select(results, selections)
-    count, any_finished = results["finished"].size, bool(results["finished"].any())
-    paths = {
-        number: output.with_stem(f"{output.stem}-{number:0{len(str(count - 1))}}") if count > 1 else output
-        for number, finished in enumerate(results["finished"].values.ravel())
-        if finished or not any_finished
-    }
+    write, finished = WRITERS[output.suffix.lower()], results["finished"].values.ravel()
+    wanted = finished | ~finished.any()
+    paths = {number: path for number, path in enumerate(_point_paths(results, output)) if wanted[number]}
+    is_pair = write is export.to_sigmf
     check_outputs(
-        results.attrs, [file for path in paths.values() for file in ([path] if is_json else sigmf_pair(path))]
+        results.attrs, [file for path in paths.values() for file in (sigmf_pair(path) if is_pair else [path])]
     )
     for number, point in enumerate(each_point(results)):
         if number in paths:
-            (export.to_json if is_json else export.to_sigmf)(point, paths[number])
+            write(point, paths[number], **options)
     return list(paths.values())
+
+
+def _export(study: Study, results: xr.Dataset, arguments: argparse.Namespace, output: Path) -> list[Path]:
+    """Export in the format that the suffix of `output` names, and return the paths written."""
+    suffix = output.suffix.lower()
+    is_beam = suffix in (".fits", ".beamfits")
+    if not is_beam and (arguments.jones or arguments.tile is not None):
+        raise ResultError("--jones and --tile need an output named NAME.fits or NAME.beamfits; give one with -o")
+    if suffix == ".csv":
+        if arguments.sel:
+            raise ResultError("a CSV export always holds the whole result table; leave out --sel")
+        export.to_csv(first_rows(study, len(study.finished)), output)
+        return [output]
+    options = {"jones": arguments.jones, "tile": arguments.tile} if is_beam else {}
+    return _export_points(select(results, arguments.sel), output, options)
 
 
 def _run_command(arguments: argparse.Namespace, study: Study) -> list[Path]:
@@ -122,7 +175,7 @@ def _run_command(arguments: argparse.Namespace, study: Study) -> list[Path]:
     elif arguments.command == "plot":
         figures.drawing(select(results, arguments.sel), arguments.name).figure.savefig(output, dpi=300)
     else:
-        written = _export(study, reduced.workload_part(results), arguments.sel, output)
+        written = _export(study, reduced.workload_part(results), arguments, output)
     if warning := report.progress(results):
         print(warning, file=sys.stderr)
     return written or [output]

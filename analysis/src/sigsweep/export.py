@@ -1,9 +1,11 @@
-"""Writes results in the formats of other programs: SigMF, the JSON of gnss-dsp, and CSV."""
+"""Writes results in the formats of other programs: SigMF, the JSON of gnss-dsp, FITS, beamfits and CSV."""
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Iterator
+from importlib import util
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from . import gnss
+from . import beams, gnss, pixels
 from .job import setting
 from .points import describe, one_point
 from .result import PathLike, ResultError
@@ -149,6 +151,99 @@ def to_json(results: xr.Dataset, path: PathLike) -> None:
     point = gnss.searched(point)
     satellites = [point.sel(prn=prn) for prn in point["prn"].values] if "prn" in point.dims else [point]
     Path(path).write_text(json.dumps({"acquisition_results": list(map(_gnss_dsp_record, satellites))}, indent=2) + "\n")
+
+
+def _beam_to_write(point: xr.Dataset, shape: tuple[int, ...], tile: int | str | None, jones: bool) -> xr.Dataset:
+    """Check that a point holds a whole beam on pixels of this shape, and select the tile if a single one is needed."""
+    if jones and "jones" not in point:
+        raise ResultError("this result has no Jones matrices; set store = true in the job to store them")
+    if not beams.has_power(point):
+        raise ResultError("this result holds no beam; set average_tiles, store_power or store to true in the job")
+    for axis, length in {
+        "direction": math.prod(shape),
+        "feed": 2,
+        **({"basis": 2} if "jones" in point else {}),
+    }.items():
+        if point.sizes.get(axis) != length:
+            raise ResultError(f"this export needs the whole axis {axis}; do not select along it")
+    if jones or tile is not None:
+        point = beams.one_tile(point, tile)
+    if point.sizes.get("tile", 1) > 1 and not beams.unflagged(point).any():
+        raise ResultError("every tile is flagged, so there is no mean beam; choose a tile with --tile")
+    beams.feed_power(point.isel(direction=slice(1)))  # This raises its error before the file is opened.
+    if not util.find_spec("astropy"):
+        raise ResultError("FITS and beamfits exports need astropy; install it with `pip install astropy`")
+    return point
+
+
+def to_fits(results: xr.Dataset, path: PathLike, *, jones: bool = False, tile: int | str | None = None) -> None:
+    """Write one point of `beam` as a FITS file that has the grid and the sky coordinates of the job's image.
+
+    The primary HDU is the Stokes I power, and the extensions XX and YY are those of the east-west and north-south
+    feeds. Each is indexed as [1, frequency, row, column]. This export needs astropy.
+
+    Parameters
+    ----------
+    results
+        One finished point of a job whose directions are an `image`. You may first select some of its frequencies.
+    path
+        The FITS file to write.
+    jones
+        If true, the extensions are the eight real and imaginary parts of one tile's Jones matrix.
+    tile
+        The name of a tile, or its number from 0. The default is the mean over the unflagged tiles.
+
+    Raises
+    ------
+    ResultError
+        If `results` is not one finished point with a beam on an image, if the tile is unknown or is needed and not
+        given, or if `path` is the result file or an input of its job.
+    """
+    point = _finished_point(results, "beam", "FITS")
+    if not (cards := pixels.image_cards(point)):
+        advice = "export it as NAME.beamfits" if pixels.generated_shape(point) else "set directions.image in the job"
+        raise ResultError(f"a FITS export needs a beam on an image; {advice}")
+    point = _beam_to_write(point, pixels.image_shape(cards), tile, jones)
+    check_outputs(results.attrs, [Path(path)])
+    from ._fits import image
+
+    image.write(point, Path(path), jones)
+
+
+def to_beamfits(results: xr.Dataset, path: PathLike, *, jones: bool = False, tile: int | str | None = None) -> None:
+    """Write one point of `beam` in the beamfits format of pyuvdata. This export needs astropy.
+
+    It is one tile's E-field beam if the job stored its Jones matrices, and otherwise a power beam. If the job has
+    `average_tiles` and several tiles, the default is their mean power.
+
+    Parameters
+    ----------
+    results
+        One finished point of a job whose directions are `healpix` or `grid_step_deg`, at evenly spaced frequencies.
+    path
+        The beamfits file to write.
+    jones
+        If true, refuse to write a power beam.
+    tile
+        The name of a tile, or its number from 0. The default for a power beam is the mean over the unflagged tiles.
+
+    Raises
+    ------
+    ResultError
+        If `results` is not one finished point with such a beam, if its Jones matrices are rotated to the sky, if the
+        tile is unknown or is needed and not given, or if `path` is the result file or an input of its job.
+    """
+    point = _finished_point(results, "beam", "beamfits")
+    if not (shape := pixels.generated_shape(point)):
+        advice = "export it as NAME.fits" if pixels.image_cards(point) else "set one of them in the job's directions"
+        raise ResultError(f"a beamfits export needs a beam on healpix or grid_step_deg; {advice}")
+    wants_mean = "mean_power" in point and tile is None and point.sizes.get("tile", 1) > 1
+    is_efield = jones or ("jones" in point and not wants_mean)
+    point = _beam_to_write(point, shape, tile, is_efield)
+    check_outputs(results.attrs, [Path(path)])
+    from ._fits import beamfits
+
+    beamfits.write(point, Path(path), is_efield)
 
 
 def _escape_formula(cell: Any) -> Any:
