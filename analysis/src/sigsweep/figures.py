@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from . import plot, reduced
 from .job import settings, sweep_dims, swept, varying
+from .plot.beam_image import image_axes
 from .plot.common import MAX_CURVES, add_note, plain
 from .plot.link import has_retransmissions
 from .points import describe, one_point
@@ -152,6 +153,14 @@ RECIPES = {
         _single(plot.caf, "The strongest PRN's CAF around its peak, over delay and Doppler."),
     ],
     "beam": [
+        Recipe(
+            "image_map",
+            "The Stokes I power on the image, with contours at a tenth and at half of its highest value.",
+            lambda point, figure: plot.image_map(point, ax=image_axes(point, figure)),
+        ),
+        _single(plot.source_power, "The beam's Stokes I power toward each source against time.", whole_sweep=True),
+        _single(plot.source_tracks, "The path of each source across the sky, which starts at the ring.", True),
+        _single(plot.antenna_temperature, "Each feed's antenna temperature, averaged over the unflagged tiles.", True),
         _single(plot.power_map, "The mean power of the two feeds over the sky, with the zenith at the centre."),
         Recipe("jones_map", "The magnitude of each element of the Jones matrix over the sky.", _draw_jones_maps),
         _single(plot.beam_cut, "Each feed's power along the vertical circle through the zenith and the beam's peak."),

@@ -12,6 +12,8 @@ given several, or if an index or a name is out of range.
 
 from .acquire import caf, delay_cut, doppler_cut, doppler_track, satellites, sky
 from .beam import beam_cut, jones_map, power_map, tile_peaks
+from .beam_image import image_map
+from .beam_time import antenna_temperature, source_power, source_tracks
 from .channel import constellation, delay_profile, error_rates, spectrum
 from .common import NothingToPlotError
 from .detect import detection_curves, misses_by_elevation, sensitivity
@@ -23,6 +25,7 @@ from .sweep import summary
 
 __all__ = [
     "NothingToPlotError",
+    "antenna_temperature",
     "autocovariance",
     "beam_cut",
     "bler_curves",
@@ -37,6 +40,7 @@ __all__ = [
     "equalised_symbols",
     "error_rates",
     "estimate",
+    "image_map",
     "jones_map",
     "mean",
     "mean_square_displacement",
@@ -48,6 +52,8 @@ __all__ = [
     "sensitivity",
     "sky",
     "slot_response",
+    "source_power",
+    "source_tracks",
     "spectrum",
     "summary",
     "throughput_curves",
