@@ -252,11 +252,10 @@ def beam_cut(results: xr.Dataset, az_deg: float | None = None, *, ax: Axes | Non
 
 
 def _name_tiles(ax: Axes, point: xr.Dataset) -> None:
-    """Label up to 16 positions of the x axis with the names of their tiles, if all tiles have names."""
-    if "tile_name" in point and all(point["tile_name"].values):
-        named = point.isel(tile=slice(None, None, -(-point.sizes["tile"] // 16)))
-        labels = [plain(short(name)) for name in named["tile_name"].values]
-        ax.set_xticks(named["tile_number"].values, labels, rotation=90, fontsize="small")
+    """Label up to 16 positions of the x axis with the names of their tiles."""
+    named = point.isel(tile=slice(None, None, -(-point.sizes["tile"] // 16)))
+    labels = [plain(short(name)) for name in named["tile_name"].values]
+    ax.set_xticks(named["tile_number"].values, labels, rotation=90, fontsize="small")
 
 
 @plot_of("beam")
@@ -294,6 +293,9 @@ def tile_peaks(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         ax.axvspan(number - 0.5, number + 0.5, color="0.88", linewidth=0, zorder=0)
     add_note(ax, "" if beams.unflagged(point).all() else "Flagged tiles are shaded")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _name_tiles(ax, point)
-    legend(ax)
+    if "tile_name" in point and all(point["tile_name"].values):
+        _name_tiles(ax, point)
+        legend(ax, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)  # The names take the room below the Axes.
+    else:
+        legend(ax)
     return ax
