@@ -78,7 +78,8 @@ typedef struct {
 
     /* Judges a complete job by the parameters of one of its points, and by `greatest`, which holds
      * the greatest value that each summary without axes has at any point, or NaN if it has none. It
-     * gives a warning for each sign of a mistake, and returns their number. It may be NULL. */
+     * gives a warning for each sign of a mistake, and returns their number. That point may be any,
+     * so `survey` must note what depends on swept parameters. It may be NULL. */
     int (*review)(const void *params, const double greatest[SS_MAX_ARRAYS],
                   const char *warnings[SS_MAX_REVIEW_WARNINGS]);
 

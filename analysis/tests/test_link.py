@@ -121,3 +121,9 @@ def test_reduce_measures_the_uncoded_error_rate_of_qpsk(device):
     results = sigsweep.compute(job, device=device)
     assert abs(results.raw - theory.ber("qpsk", 3)) < 4 * results.raw_stderr
     assert [each.name for each in figures.drawings(results)][-2:] == ["bler_curves", "throughput_curves"]
+
+
+def test_the_library_warns_of_an_mcs_whose_code_rate_is_too_high(device):
+    link = sigsweep.Simulator("link", device=device, mcs=0, prbs=1, symbols=1, dmrs_symbols=[], realizations=3)
+    with pytest.warns(sigsweep.JobWarning, match="raise prbs"):
+        link()

@@ -410,3 +410,17 @@ def test_a_warning_names_its_cure(sigsweep, words, link, cure):
     assert words in sigsweep.done.stderr
     assert sigsweep.link(**link | cure, realizations=3)["block_errors"] == 0
     assert "warning" not in sigsweep.done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "link", "sweep"),
+    [
+        ("raise prbs", {"mcs": 0, "symbols": 1, "dmrs_symbols": []}, {"prbs": [4, 1, 8]}),
+        ("remove payload_hex", SIZED, {"payload_hex": ["1" * 25, "0" * 25, "2" * 25]}),
+        ("min_sum_offset", SMALL, {"min_sum_offset": [0.25, 0.3, 0.5]}),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_mistake_in_the_middle_of_a_sweep_gets_its_warning(sigsweep, words, link, sweep):
+    sigsweep.run({"link": link | {"realizations": 3}, "sweep": sweep})
+    assert words in sigsweep.done.stderr

@@ -2,6 +2,7 @@
  * errors. */
 #include "math/special.h"
 #include "workloads/link/chain.h"
+#include "workloads/link/review.h"
 #include "workloads/link/spec.h"
 
 typedef struct {
@@ -195,6 +196,7 @@ const ss_workload ss_link_workload = {
     .review = ss_link_review,
     .state_size = sizeof(link_state),
     .release = release,
+    .survey = ss_link_survey,
     .select = select_point,
     .memory_bytes = memory_bytes,
     .run_unit = run_unit,

@@ -6,6 +6,13 @@
 
 typedef enum { SS_LINK_PERFECT, SS_LINK_DMRS } ss_link_estimation;
 
+/* The likely mistakes that any point of a job makes, which review.h finds and reports. */
+typedef struct {
+    double code_rate; /* The greatest of any point, with its CRC and over all its transmissions. */
+    bool sends_zeros, lacks_payload_version, rounds_offset;
+    bool ignores_rotation; /* A perfect estimate meets a CFO or Wiener phase noise. */
+} ss_link_findings;
+
 /* ss_link_param_table describes these, and core/params.h says what one without a value holds. */
 typedef struct {
     ss_channel_propagation_params propagation;
@@ -19,6 +26,7 @@ typedef struct {
     int estimation, decoder;
     bool early_stop, store;
     bool mcs_given, mcs_table_given, prbs_given, waveform_given, dmrs_symbols_given;
+    ss_link_findings findings; /* This is no parameter. */
 } ss_link_params;
 
 enum {

@@ -192,59 +192,12 @@ ss_status ss_link_scenario_make(ss_link_scenario *scenario, const ss_link_params
     return ss_channel_propagation_make(&scenario->propagation, &p->propagation, &setup, err);
 }
 
-/* ---- Warnings ---- */
-
-/* Versions 1 and 2 start among the parity bits, and seldom reach the payload. */
-static bool sends_payload(const ss_link_params *p)
+ss_status ss_link_transport_make(ss_link_transport *transport, const ss_link_params *p,
+                                 ss_error *err)
 {
-    for (size_t i = 0; i < p->redundancy_versions.count; i++)
-        if (p->redundancy_versions.items[i] == 0 || p->redundancy_versions.items[i] == 3)
-            return true;
-    return false;
-}
-
-/* Returns the payload with the shorter CRC, over the coded bits of all transmissions. The sizes of
- * an MCS are those of the summaries. */
-static double code_rate(const ss_link_params *p, const double greatest[SS_MAX_ARRAYS])
-{
-    const double payload = p->mcs_given ? greatest[SS_LINK_TRANSPORT_BLOCK_BITS]
-                                        : (double)p->payload_bits,
-                 coded = p->mcs_given ? greatest[SS_LINK_TRANSMITTED_BITS] : (double)p->coded_bits;
-    return (payload + 16) / (coded * (double)p->redundancy_versions.count);
-}
-
-static bool is_all_zeros(const char *digits)
-{
-    return digits && !digits[strspn(digits, "0")];
-}
-
-int ss_link_review(const void *params, const double greatest[SS_MAX_ARRAYS],
-                   const char *warnings[SS_MAX_REVIEW_WARNINGS])
-{
-    const ss_link_params *p = params;
-    const bool all_fail = greatest[SS_LINK_THROUGHPUT] == 0;
-    int count = 0;
-    /* TS 38.214 lets a receiver give up above a rate of 0.95. */
-    if (code_rate(p, greatest) > (all_fail ? 0.95 : 1))
-        warnings[count++] = p->mcs_given ? "the code rate with the CRC is above 0.95, which is too "
-                                           "high to decode; raise prbs or symbols, or lower mcs"
-                                         : "the code rate with the CRC is above 0.95, which is too "
-                                           "high to decode; raise coded_bits";
-    else if (is_all_zeros(p->payload_hex))
-        warnings[count++] = "a decoder that hears nothing also decides zeros, so these error rates "
-                            "are too low; remove payload_hex";
-    if (all_fail && !sends_payload(p))
-        warnings[count++] = "no block was decoded, and versions 1 and 2 alone seldom can be; start "
-                            "redundancy_versions with 0";
-    if (all_fail && p->estimation == SS_LINK_PERFECT &&
-        (p->propagation.frequency_offset_hz != 0 ||
-         p->propagation.phase_noise == SS_CHANNEL_WIENER_PHASE))
-        warnings[count++] =
-            "no block was decoded, and a perfect estimate does not follow a frequency "
-            "offset or phase noise; set estimation = \"dmrs\", or raise snr_db";
-    if (p->decoder == SS_LDPC_LAYERED && fmod(p->min_sum_offset * SS_LDPC_LAYERED_ONE, 1) != 0)
-        warnings[count++] =
-            "the layered decoder has rounded min_sum_offset to a multiple of 0.125; give "
-            "such a multiple";
-    return count;
+    ss_link_scenario scenario;
+    if (check_combinations(p, err) || choose_slot(p, &scenario, err))
+        return err->status;
+    *transport = scenario.transport;
+    return SS_OK;
 }

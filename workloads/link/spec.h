@@ -7,6 +7,6 @@
 ss_status ss_link_scenario_make(ss_link_scenario *scenario, const ss_link_params *params,
                                 uint64_t seed, ss_error *err);
 
-/* This is the workload's `review`. */
-int ss_link_review(const void *params, const double greatest[SS_MAX_ARRAYS],
-                   const char *warnings[SS_MAX_REVIEW_WARNINGS]);
+/* Gives only the sizes of the point's coding, which is much quicker. */
+ss_status ss_link_transport_make(ss_link_transport *transport, const ss_link_params *params,
+                                 ss_error *err);
