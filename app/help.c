@@ -15,7 +15,7 @@ static const char usage[] =
     "    --set NAME=VALUE         override a parameter, and take it out of the sweep\n"
     "    --device auto|gpu|cpu    auto takes a GPU if there is one, and says which it took\n"
     "    --reuse OLD.h5           copy the matching points of OLD, which may be the output\n"
-    "    --overwrite                start again, and replace an existing result file\n"
+    "    --overwrite              start again, and replace an existing result file\n"
     "    --time-limit SECONDS     stop after this long, so that a later run can resume\n"
     "    --single-writer          let only rank 0 write to the file\n"
     "    --quiet                  print only errors and warnings on stderr\n"

@@ -26,8 +26,7 @@ static void print_axis(const ss_job_axis *axis)
 static void print_plan(const ss_plan *plan, const char *result_path, double output_bytes)
 {
     ss_prepare_print_warnings(plan);
-    printf("workload            %s\npoints           %zu\n", plan->workload->name,
-           plan->job.points);
+    printf("workload         %s\npoints           %zu\n", plan->workload->name, plan->job.points);
     for (size_t i = 0; i < plan->job.axis_count; i++)
         print_axis(&plan->job.axes[i]);
     fputs("largest point    ", stdout);
