@@ -39,7 +39,7 @@ typedef struct {
 
 enum { SS_MAX_INPUTS = 5, SS_MAX_REVIEW_WARNINGS = 4 };
 
-/* The random numbers that a point draws. sweep/warnings.h finds points that repeat each other by
+/* The random numbers that a point draws. sweep/repeats.h finds points that repeat each other by
  * them. */
 typedef struct {
     /* Why the point draws none, and what would change that. It is NULL if the point draws some. */

@@ -88,7 +88,7 @@ struct sigsweep {
     ss_lib_source source;
     ss_job_defaults defaults;
     ss_plan plan;
-    ss_bytes warnings; /* Their texts, each followed by a NUL. */
+    ss_warning_list warnings; /* Those about repeated points and about a `reduce` function. */
     ss_lib_review review;
     char *description; /* The JSON of sigsweep_describe, or NULL until it is asked for. */
 

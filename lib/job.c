@@ -1,10 +1,9 @@
 /* Gives a handle its job. A program may do so before every call, so this keeps as much of the job
  * before as it safely can. */
 #include "lib/call.h"
-#include "lib/warnings.h"
 
 #include "sweep/caller_array.h"
-#include "sweep/warnings.h"
+#include "sweep/repeats.h"
 #include "workloads/registry.h"
 
 #include <limits.h>
@@ -85,7 +84,8 @@ static ss_status prepare_function(sigsweep *handle, ss_error *err)
                          "`python -m sigsweep run`",
                          plan->job.path);
     if (ss_plan_select(plan, 0, err) ||
-        ss_reduce_load(plan->reduce, &handle->reducer, ss_lib_warning_sink(handle), err) ||
+        ss_reduce_load(plan->reduce, &handle->reducer, ss_warning_list_sink(&handle->warnings),
+                       err) ||
         ss_reduce_probe(plan->reduce, handle->device, &report, err) ||
         ss_reduce_declare_results(plan->reduce, report, err))
         return err->status;
@@ -109,7 +109,7 @@ static ss_status read_job(sigsweep *handle, ss_error *err)
     ss_inputs_free(&old_inputs);
     if (failed || (plan->reduce && prepare_function(handle, err)))
         return err->status;
-    ss_warnings_report(plan, ss_lib_warning_sink(handle));
+    ss_repeats_warn(plan, ss_warning_list_sink(&handle->warnings));
     return SS_OK;
 }
 
@@ -117,7 +117,7 @@ static ss_status replace_job(sigsweep *handle, const ss_lib_source *source, ss_e
 {
     ss_pool old_texts = handle->source.pool;
     handle->source = *source;
-    handle->warnings.size = 0;
+    ss_warning_list_clear(&handle->warnings);
     const bool failed = copy_texts(&handle->source, err) || read_job(handle, err);
     ss_pool_free(&old_texts);
     return failed ? err->status : SS_OK;
@@ -149,7 +149,8 @@ void ss_lib_drop_job(sigsweep *handle)
     forget_results(handle);
     ss_plan_free(&handle->plan);
     ss_pool_free(&handle->source.pool);
-    ss_bytes_free(&handle->warnings);
+    ss_bytes_free(&handle->warnings.texts);
+    ss_warning_list_clear(&handle->warnings);
     handle->source = (ss_lib_source){0};
 }
 

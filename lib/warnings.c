@@ -1,35 +1,15 @@
 #include "lib/warnings.h"
 
-#include <string.h>
-
-static void keep_warning(void *context, const char *message)
-{
-    ss_bytes *warnings = context;
-    ss_error ignored;
-    const size_t used = warnings->size, size = strlen(message) + 1;
-    if (!(used && memmem(warnings->data, used, message, size)) &&
-        ss_bytes_resize(warnings, used + size, &ignored) == SS_OK)
-        memcpy(warnings->data + used, message, size);
-}
-
-ss_warning_sink ss_lib_warning_sink(sigsweep *handle)
-{
-    return (ss_warning_sink){keep_warning, &handle->warnings};
-}
-
 const char *sigsweep_warning(const sigsweep *handle, size_t index)
 {
     if (!handle)
         return NULL;
     if (index < handle->plan.warnings.count)
-        return ss_point_warnings_at(&handle->plan.warnings, index);
+        return ss_warning_list_at(&handle->plan.warnings, index);
     index -= handle->plan.warnings.count;
-    for (size_t at = 0; at < handle->warnings.size; index--) {
-        const char *message = (const char *)handle->warnings.data + at;
-        if (index == 0)
-            return message;
-        at += strlen(message) + 1;
-    }
+    if (index < handle->warnings.count)
+        return ss_warning_list_at(&handle->warnings, index);
+    index -= handle->warnings.count;
     return index < handle->review.count ? handle->review.warnings[index] : NULL;
 }
 

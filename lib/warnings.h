@@ -1,11 +1,8 @@
-/* Keeps the warnings about a handle's job, and about its results. */
+/* Has the workload review a handle's results, and gives the caller all warnings about the job. */
 #pragma once
 
 #include "core/warning_sink.h"
 #include "lib/handle.h"
-
-/* Returns the sink of the warnings about the job. */
-ss_warning_sink ss_lib_warning_sink(sigsweep *handle);
 
 /* Notes the summaries of the selected point, which lie in the order of the workload's table. After
  * the job's last point, the workload reviews all that have been noted. */

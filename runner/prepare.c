@@ -2,7 +2,7 @@
 
 #include "io/file.h"
 #include "runner/swept_dataset.h"
-#include "sweep/warnings.h"
+#include "sweep/repeats.h"
 #include "workloads/registry.h"
 
 #include <string.h>
@@ -44,6 +44,6 @@ const ss_warning_sink ss_prepare_warning_printer = {.warn = print_warning};
 void ss_prepare_print_warnings(const ss_plan *plan)
 {
     for (size_t i = 0; i < plan->warnings.count; i++)
-        print_warning(NULL, ss_point_warnings_at(&plan->warnings, i));
-    ss_warnings_report(plan, ss_prepare_warning_printer);
+        print_warning(NULL, ss_warning_list_at(&plan->warnings, i));
+    ss_repeats_warn(plan, ss_prepare_warning_printer);
 }

@@ -113,7 +113,8 @@ static ss_status add_point(ss_plan *plan, size_t point, ss_error *err)
     if (fix_array_types(plan, err) || ss_stopping_check_point(&selected, &plan->partition, err) ||
         add_inputs(plan, err))
         return ss_job_locate_error(&plan->job, point, err);
-    ss_point_warnings_add(&plan->warnings, &selected);
+    if (plan->workload->warn && !ss_warning_list_is_full(&plan->warnings))
+        plan->workload->warn(plan->state, ss_warning_list_sink(&plan->warnings));
     return SS_OK;
 }
 
@@ -191,7 +192,7 @@ ss_status ss_plan_read_job(ss_plan *plan, const ss_job_source *source, ss_error 
 
 ss_status ss_plan_partition(ss_plan *plan, ss_error *err)
 {
-    ss_point_warnings_clear(&plan->warnings);
+    ss_warning_list_clear(&plan->warnings);
     for (size_t point = 0; point < plan->job.points; point++)
         if (add_point(plan, point, err))
             return err->status;

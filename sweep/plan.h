@@ -2,11 +2,11 @@
  * nothing and needs no device. sweep/executor.h then computes its units, in any order. */
 #pragma once
 
+#include "core/warning_list.h"
 #include "io/job/job.h"
 #include "sweep/box.h"
 #include "sweep/inputs.h"
 #include "sweep/partition.h"
-#include "sweep/point_warnings.h"
 #include "sweep/reduce/reduce.h"
 
 /* Initialise it to {0}, and call ss_plan_free even if a step fails. */
@@ -18,7 +18,7 @@ typedef struct {
     ss_reduce *reduce;
     ss_partition partition;
     ss_inputs inputs;
-    ss_point_warnings warnings;
+    ss_warning_list warnings; /* Those of the workload's `warn`, about any of the points. */
     /* The most memory that any point needs on each type of device. */
     double memory_bytes[SS_DEVICE_TYPES];
 

@@ -70,8 +70,8 @@ ss_status ss_reduce_run_probe(ss_reduce *reduce, ss_device *device, ss_reduce_sc
 static void compare_with_probe(const ss_reduce *reduce)
 {
     if (checksum_of_batch(reduce) != reduce->first_checksum)
-        reduce->warnings.warn(
-            reduce->warnings.context,
+        ss_warn(
+            reduce->warnings,
             "the function gave other values when it got the first batch again, so the result will "
             "differ from run to run; seed any random numbers that it draws from batch.start");
 }

@@ -1,25 +1,20 @@
-#include "sweep/point_warnings.h"
+#include "core/warning_list.h"
 
 #include "core/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static bool is_full(const ss_point_warnings *warnings)
-{
-    return warnings->count > SS_POINT_WARNINGS_MOST;
-}
-
-static bool has_text(const ss_point_warnings *warnings, const char *text)
+static bool has_text(const ss_warning_list *warnings, const char *text)
 {
     for (size_t i = 0; i < warnings->count; i++)
-        if (strcmp(ss_point_warnings_at(warnings, i), text) == 0)
+        if (strcmp(ss_warning_list_at(warnings, i), text) == 0)
             return true;
     return false;
 }
 
 /* A warning for which there is no memory is dropped. */
-static void append(ss_point_warnings *warnings, const char *text)
+static void append(ss_warning_list *warnings, const char *text)
 {
     ss_error ignored;
     const size_t start = warnings->texts.size, bytes = strlen(text) + 1;
@@ -31,20 +26,19 @@ static void append(ss_point_warnings *warnings, const char *text)
 
 static void keep_if_new(void *context, const char *message)
 {
-    ss_point_warnings *warnings = context;
-    if (is_full(warnings))
+    ss_warning_list *warnings = context;
+    if (ss_warning_list_is_full(warnings))
         return;
     char text[SS_WARNING_BYTES];
     snprintf(text, sizeof text, "%s", message);
     ss_hide_control_characters(text);
     if (!has_text(warnings, text))
-        append(warnings, warnings->count < SS_POINT_WARNINGS_MOST
+        append(warnings, warnings->count < SS_WARNING_LIST_MOST
                              ? text
                              : "this job has more warnings, which are not shown");
 }
 
-void ss_point_warnings_add(ss_point_warnings *warnings, const ss_selected_point *point)
+ss_warning_sink ss_warning_list_sink(ss_warning_list *warnings)
 {
-    if (point->workload->warn && !is_full(warnings))
-        point->workload->warn(point->state, (ss_warning_sink){keep_if_new, warnings});
+    return (ss_warning_sink){keep_if_new, warnings};
 }

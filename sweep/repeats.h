@@ -7,4 +7,4 @@
 
 /* Gives the sink each warning, which says what to change. The plan must have been partitioned,
  * so that all its points are valid. */
-void ss_warnings_report(const ss_plan *plan, ss_warning_sink sink);
+void ss_repeats_warn(const ss_plan *plan, ss_warning_sink sink);

@@ -1,4 +1,4 @@
-#include "sweep/warnings.h"
+#include "sweep/repeats.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -226,7 +226,7 @@ static bool check_offsets(checker *check)
     return pair;
 }
 
-void ss_warnings_report(const ss_plan *plan, ss_warning_sink sink)
+void ss_repeats_warn(const ss_plan *plan, ss_warning_sink sink)
 {
     static bool (*const checks[])(checker *) = {check_unused_seed, check_consecutive_seeds,
                                                 check_file_names, check_data_set, check_offsets};
