@@ -116,9 +116,5 @@ void ss_param_store(const ss_param *param, const ss_param_value *value, void *fi
 /* Prints the value in job-file syntax, so that it reads back as the same value. */
 void ss_param_print_value(FILE *out, const ss_param *param, const ss_param_value *value);
 
-/* Prints one real number of a value, or an item of its list. An argument's real number has a point,
- * so that it does not read back as an integer. */
-void ss_param_print_number(FILE *out, const ss_param *param, double number);
-
 /* Prints which values the parameter takes, such as "integer, 1 to 1000". */
 void ss_param_print_domain(FILE *out, const ss_param *param);

@@ -173,7 +173,9 @@ ss_unit ss_partition_unit(const ss_partition *partition, size_t point, uint64_t 
                                     number - partition->first_unit[point])};
 }
 
-uint64_t ss_partition_unit_items(const ss_partition *partition, const ss_unit *unit, int array)
+/* Returns how many items of an array the unit writes. That is 0 unless the array has the role
+ * SS_ARRAY_HYPERSLABS and the unit is a writer of it: see ss_point_shape. */
+static uint64_t unit_items(const ss_partition *partition, const ss_unit *unit, int array)
 {
     if (!ss_partition_has(partition, array, SS_ARRAY_HYPERSLABS) ||
         !ss_array_is_written_by(&partition->workload->arrays[array], &unit->box))
@@ -184,7 +186,7 @@ uint64_t ss_partition_unit_items(const ss_partition *partition, const ss_unit *u
 
 ss_hyperslab ss_partition_hyperslab(const ss_partition *partition, const ss_unit *unit, int array)
 {
-    const uint64_t items = ss_partition_unit_items(partition, unit, array);
+    const uint64_t items = unit_items(partition, unit, array);
     if (items == 0)
         return (ss_hyperslab){0};
     const ss_array *declared = &partition->workload->arrays[array];

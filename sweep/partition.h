@@ -93,10 +93,6 @@ typedef struct {
 /* Returns the unit of this number, which must belong to this point. */
 ss_unit ss_partition_unit(const ss_partition *partition, size_t point, uint64_t number);
 
-/* Returns how many items of an array the unit writes. That is 0 unless the array has the role
- * SS_ARRAY_HYPERSLABS and the unit is a writer of it: see ss_point_shape. */
-uint64_t ss_partition_unit_items(const ss_partition *partition, const ss_unit *unit, int array);
-
 /* A unit's part of an array, with a cursor that walks through it in row-major order. */
 typedef struct {
     ss_box box;   /* The hyperslab within the point's array. */

@@ -45,11 +45,6 @@ SS_INLINE int ss_link_block_start(const ss_link_transport *transport, int block)
     return group * (block * (groups / transport->blocks) + (longer > 0 ? longer : 0));
 }
 
-SS_INLINE int ss_link_filler_bits(const ss_link_transport *transport)
-{
-    return transport->info_columns * transport->lifting - transport->block_bits;
-}
-
 /* Returns the position in the circular buffer of the first bit at or after a codeword's position.
  */
 SS_INLINE int ss_link_buffer_position(const ss_link_transport *transport, int position)

@@ -154,10 +154,7 @@ ss_param_value ss_job_axis_value(const ss_job_axis *axis, size_t point);
 /* Returns a setting's sweep axis, or NULL if the setting is not swept. */
 const ss_job_axis *ss_job_axis_of(const ss_job *job, const ss_job_setting *setting);
 
-/* Returns the value of the parameter `seed` at a point, whether it is swept or fixed. */
-uint64_t ss_job_base_seed(const ss_job *job, size_t point);
-
-/* Returns the seed of a point's random numbers, which `point_seeds` derives from its base seed. */
+/* Returns the seed of a point's random numbers, which `point_seeds` derives from `seed`. */
 uint64_t ss_job_point_seed(const ss_job *job, size_t point);
 
 /* A hash of 128 bits that identifies a point across jobs. It may change between releases. */

@@ -55,7 +55,8 @@ static uint64_t name_hash(const ss_param *param, value_bytes bytes)
 
 /* ---- Seeds ---- */
 
-uint64_t ss_job_base_seed(const ss_job *job, size_t point)
+/* Returns the value of the parameter `seed` at a point, whether it is swept or fixed. */
+static uint64_t base_seed(const ss_job *job, size_t point)
 {
     for (const ss_job_axis *axis = job->axes; axis < job->axes + job->axis_count; axis++)
         if (axis->setting->part ==
@@ -84,7 +85,7 @@ static uint64_t hashed_seed(const ss_job *job, size_t point, uint64_t seed)
 
 uint64_t ss_job_point_seed(const ss_job *job, size_t point)
 {
-    const uint64_t seed = ss_job_base_seed(job, point);
+    const uint64_t seed = base_seed(job, point);
     if (job->options.point_seeds == SS_JOB_SEEDS_HASHED)
         return hashed_seed(job, point, seed);
     return seed + (job->options.point_seeds == SS_JOB_SEEDS_CONSECUTIVE ? point : 0);
