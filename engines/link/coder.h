@@ -1,7 +1,7 @@
 /* The coder draws the payloads of a chunk, and turns them into LDPC codewords. */
 #pragma once
 
-#include "engines/link/scenario.h"
+#include "engines/link/context.h"
 
 /* Initialise a coder to {0}. */
 typedef struct {

@@ -2,7 +2,7 @@
  * and counts those that now do. */
 #pragma once
 
-#include "engines/link/scenario.h"
+#include "engines/link/context.h"
 
 /* Initialise a decoder to {0}. */
 typedef struct {

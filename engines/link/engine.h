@@ -2,7 +2,7 @@
  * channel engine. Each stage works on a chunk of realizations, and has buffers of its own kind:
  *
  *   coder.h     bits       payload, CRC, code blocks, LDPC encoding
- *   radio.h     symbols    rate matching, scrambling, QAM, OFDM, the channel and AWGN
+ *   radio.h     symbols    rate matching, scrambling, QAM, OFDM, the channel (channel.h) and AWGN
  *   receiver.h  soft bits  channel estimation, LMMSE, demapping
  *   decoder.h   bits       soft combining, LDPC decoding, CRC, HARQ
  *

@@ -15,8 +15,8 @@ ss_status ss_link_radio_plan(ss_link_radio *radio, const ss_link_context *contex
                                             .realizations = context->chunk.count,
                                             .transmission = context->transmission,
                                             .noise = (float)sqrt(scenario->noise_power)};
-    return wants_response || !ss_link_air_needs_samples(scenario)
-               ? ss_link_air_response(&radio->air, context, &route->receive.response, err)
+    return wants_response || !ss_link_channel_needs_samples(scenario)
+               ? ss_link_channel_response(&radio->channel, context, &route->receive.response, err)
                : SS_OK;
 }
 
@@ -33,8 +33,8 @@ ss_status ss_link_radio_run(ss_link_radio *radio, const ss_link_context *context
     route->receive.received = radio->received.data;
     if (engines->link->map(engines->device, &route->map,
                            elements / 2 * slot->layers * context->chunk.count, err) ||
-        (ss_link_air_needs_samples(context->scenario) &&
-         ss_link_air_send(&radio->air, context, &route->receive, err)))
+        (ss_link_channel_needs_samples(context->scenario) &&
+         ss_link_channel_send(&radio->channel, context, &route->receive, err)))
         return err->status;
     return engines->link->receive(engines->device, &route->receive, err);
 }
@@ -42,13 +42,13 @@ ss_status ss_link_radio_run(ss_link_radio *radio, const ss_link_context *context
 double ss_link_radio_bytes(const ss_link_scenario *scenario)
 {
     const ss_link_slot *slot = &scenario->slot;
-    return ss_link_air_bytes(scenario) +
+    return ss_link_channel_bytes(scenario) +
            (double)sizeof(ss_complex) * (slot->layers + slot->rx) * ss_link_slot_elements(slot);
 }
 
 void ss_link_radio_release(ss_link_radio *radio, const ss_link_engines *engines)
 {
-    ss_link_air_release(&radio->air, engines);
+    ss_link_channel_release(&radio->channel, engines);
     ss_buffer_release(engines->device, &radio->sent);
     ss_buffer_release(engines->device, &radio->received);
 }

@@ -1,11 +1,11 @@
 /* The radio turns a chunk's codewords into slots, and gives what the antennas receive of them. */
 #pragma once
 
-#include "engines/link/air.h"
+#include "engines/link/channel.h"
 
-/* Initialise a radio to {0}, and prepare its `air` for each scenario. */
+/* Initialise a radio to {0}, and prepare its `channel` for each scenario. */
 typedef struct {
-    ss_link_air air;
+    ss_link_channel channel;
     ss_buffer sent;     /* As [realization][layer][symbol][subcarrier]. */
     ss_buffer received; /* As [realization][rx][symbol][subcarrier]. */
 } ss_link_radio;

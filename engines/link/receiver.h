@@ -1,7 +1,7 @@
 /* The receiver turns a chunk's received slots into soft bits. */
 #pragma once
 
-#include "engines/link/scenario.h"
+#include "engines/link/context.h"
 
 /* Initialise a receiver to {0}. */
 typedef struct {

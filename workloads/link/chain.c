@@ -17,7 +17,7 @@ ss_status ss_link_chain_prepare(ss_link_chain *chain, ss_device *device,
     chain->context = (ss_link_context){engines, scenario, .tables = &chain->tables};
     return ss_link_tables_make(&chain->tables, &engines, scenario, err)
                ? err->status
-               : ss_link_air_prepare(&chain->radio.air, &engines, scenario, err);
+               : ss_link_channel_prepare(&chain->radio.channel, &engines, scenario, err);
 }
 
 /* ---- The stored arrays ---- */
@@ -92,7 +92,7 @@ static bool sends_directly(const ss_link_context *context)
 {
     const ss_link_scenario *scenario = context->scenario;
     return context->engines.link->send_directly && scenario->slot.layers == 1 &&
-           !scenario->estimate_window && !ss_link_air_needs_samples(scenario);
+           !scenario->estimate_window && !ss_link_channel_needs_samples(scenario);
 }
 
 /* The direct route also serves where the slots are made to be stored, so that storing changes no

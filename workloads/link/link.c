@@ -97,7 +97,7 @@ static void join_units(const void *state, const ss_device_budget *budget,
                        uint64_t shape[SS_MAX_AXES])
 {
     const link_state *link = state;
-    if (!ss_link_air_needs_samples(&link->scenario) && !link->params->min_errors)
+    if (!ss_link_channel_needs_samples(&link->scenario) && !link->params->min_errors)
         shape[SS_LINK_AXIS_REALIZATION] =
             ss_joined_length(link->batch, realization_cost(&link->scenario), budget);
 }
