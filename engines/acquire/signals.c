@@ -2,6 +2,7 @@
 
 #include "engines/acquire/code_generators.h"
 #include "engines/acquire/hypotheses.h"
+#include "math/special.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -113,6 +114,16 @@ ss_status ss_gnss_check_coherent_ms(const ss_gnss_signal *signal, int prn, int64
                                    ", but it must be a multiple of %d, the code period of %s",
                                    coherent_ms, period_ms, signal->name);
     return SS_OK;
+}
+
+int ss_gnss_default_coherent_ms(const ss_gnss_signal *signal, int interval_ms)
+{
+    return signal->delay_spans_interval ? interval_ms : signal->modulation.period_ms;
+}
+
+float ss_gnss_amplitude(const ss_gnss_modulation *modulation, double cn0_dbhz, double rate_hz)
+{
+    return (float)(ss_gnss_unit_amplitude(modulation) * sqrt(ss_from_db(cn0_dbhz) / rate_hz));
 }
 
 double ss_gnss_least_default_rate_hz(const ss_gnss_signal *signal)

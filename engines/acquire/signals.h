@@ -62,6 +62,14 @@ bool ss_gnss_prns_share_code(const ss_gnss_signal *signal, int a, int b);
 ss_status ss_gnss_check_coherent_ms(const ss_gnss_signal *signal, int prn, int64_t coherent_ms,
                                     ss_error *err);
 
+/* Returns the default of `coherent_ms`. That is one code period, or `interval_ms` for a signal
+ * whose delay spans the coherent interval. */
+int ss_gnss_default_coherent_ms(const ss_gnss_signal *signal, int interval_ms);
+
+/* Returns the amplitude that gives a satellite this C/N0, in AWGN of unit power at this sample
+ * rate. */
+float ss_gnss_amplitude(const ss_gnss_modulation *modulation, double cn0_dbhz, double rate_hz);
+
 /* Returns the rate of 2 samples a subchip, to which a simulation's default rate rises. */
 double ss_gnss_least_default_rate_hz(const ss_gnss_signal *signal);
 

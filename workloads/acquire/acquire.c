@@ -1,5 +1,6 @@
 /* The `acquire` workload. A unit searches a range of Doppler bins for one PRN. `finish` then finds
- * the peak of each PRN, and runs the CFAR detector on the peaks. */
+ * the peak of each PRN, and runs the CFAR detector on the peaks. A `prn_index` is a position on the
+ * axis `prn`. */
 #include "workloads/acquire/detector.h"
 #include "workloads/acquire/prns.h"
 #include "workloads/acquire/report.h"
@@ -21,7 +22,7 @@ typedef struct {
     ss_acquire_subband_plan plan;
     int batch; /* The Doppler bins in a unit. */
     int units_per_prn;
-    ss_bytes scratch; /* The statistics of one PRN's Doppler bins, or a row of NaN. */
+    ss_bytes scratch; /* The statistics of one PRN's Doppler bins, or a Doppler bin of NaN. */
 } acquire;
 
 /* ---- A point ---- */
@@ -166,28 +167,28 @@ static ss_status store_unsearched(acquire *a, ss_device *device, uint64_t bins, 
     return status;
 }
 
-/* Tunes the receiver to the PRN of a row, and gives the query for the box's Doppler bins. */
-static ss_status start_row(acquire *a, ss_device *device, const ss_box *box, uint64_t row,
+/* Tunes the receiver to a PRN, and gives the query for the box's Doppler bins. */
+static ss_status start_prn(acquire *a, ss_device *device, const ss_box *box, uint64_t prn_index,
                            ss_acquire_query *query, ss_error *err)
 {
     ss_acquire_receiver *receiver = &a->receiver;
-    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[row], err))
+    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[prn_index], err))
         return err->status;
     ss_acquire_plan_weights(&a->plan);
     const int first = receiver->space.grid.first_bin + (int)box->start[SS_ACQUIRE_AXIS_DOPPLER];
-    *query = ss_acquire_receiver_query(receiver, a->prns.numbers[row], first,
+    *query = ss_acquire_receiver_query(receiver, a->prns.numbers[prn_index], first,
                                        first + (int)box->count[SS_ACQUIRE_AXIS_DOPPLER]);
     return SS_OK;
 }
 
-/* Searches `count` neighbouring rows, and waits for the device only after the last. */
-static ss_status search_rows(acquire *a, ss_device *device, const ss_box *box, uint64_t first,
+/* Searches `count` neighbouring PRNs, and waits for the device only after the last. */
+static ss_status search_prns(acquire *a, ss_device *device, const ss_box *box, uint64_t first,
                              uint64_t count, ss_acquire_bin_stats *stats, ss_error *err)
 {
     const uint64_t bins = box->count[SS_ACQUIRE_AXIS_DOPPLER];
     ss_acquire_query query;
     for (uint64_t i = 0; i < count; i++)
-        if (start_row(a, device, box, first + i, &query, err) ||
+        if (start_prn(a, device, box, first + i, &query, err) ||
             ss_acquire_receiver_reserve(&a->receiver, count * bins, err) ||
             ss_acquire_receiver_queue(&a->receiver, &a->plan, &query, i * bins, err))
             return err->status;
@@ -197,11 +198,11 @@ static ss_status search_rows(acquire *a, ss_device *device, const ss_box *box, u
 static ss_status run_stored_unit(acquire *a, ss_device *device, const ss_box *unit, void *partial,
                                  ss_sink *sink, ss_error *err)
 {
-    const uint64_t row = unit->start[SS_ACQUIRE_AXIS_PRN];
-    if (!a->prns.searched[row])
+    const uint64_t prn_index = unit->start[SS_ACQUIRE_AXIS_PRN];
+    if (!a->prns.searched[prn_index])
         return store_unsearched(a, device, unit->count[SS_ACQUIRE_AXIS_DOPPLER], sink, err);
     ss_acquire_query query;
-    return start_row(a, device, unit, row, &query, err)
+    return start_prn(a, device, unit, prn_index, &query, err)
                ? err->status
                : search_and_store(a, query, partial, sink, err);
 }
@@ -214,12 +215,12 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
         return run_stored_unit(a, device, unit, partial, sink, err);
     const uint64_t begin = unit->start[SS_ACQUIRE_AXIS_PRN],
                    end = begin + unit->count[SS_ACQUIRE_AXIS_PRN];
-    for (uint64_t first = begin, row = begin; row <= end; row++)
-        if (row == end || !a->prns.searched[row]) {
-            if (search_rows(a, device, unit, first, row - first,
+    for (uint64_t first = begin, prn_index = begin; prn_index <= end; prn_index++)
+        if (prn_index == end || !a->prns.searched[prn_index]) {
+            if (search_prns(a, device, unit, first, prn_index - first,
                             (ss_acquire_bin_stats *)partial + (first - begin) * a->batch, err))
                 return err->status;
-            first = row + 1;
+            first = prn_index + 1;
         }
     return SS_OK;
 }
@@ -243,58 +244,61 @@ typedef struct {
     double interference_db;
 } point_report;
 
-static const ss_acquire_bin_stats *bins_of(const acquire *a, const point_report *report, size_t row)
+static const ss_acquire_bin_stats *bins_of(const acquire *a, const point_report *report,
+                                           size_t prn_index)
 {
-    return report->partials + row * a->units_per_prn * a->batch;
+    return report->partials + prn_index * a->units_per_prn * a->batch;
 }
 
 /* Refinement always starts with a PRN's highest Doppler bin, so all of those are queued at once. */
-static ss_status refine_highest(acquire *a, const point_report *report, const size_t *rows,
+static ss_status refine_highest(acquire *a, const point_report *report, const size_t *prn_indices,
                                 size_t count, ss_acquire_bin_stats *highest, ss_error *err)
 {
     ss_status status = ss_acquire_receiver_reserve(&a->receiver, count, err);
     for (size_t i = 0; status == SS_OK && i < count; i++)
-        status = ss_acquire_queue_highest_bin(&a->receiver, a->prns.numbers[rows[i]],
-                                              bins_of(a, report, rows[i]), i, err);
+        status = ss_acquire_queue_highest_bin(&a->receiver, a->prns.numbers[prn_indices[i]],
+                                              bins_of(a, report, prn_indices[i]), i, err);
     return status ? status : ss_acquire_receiver_collect(&a->receiver, highest, count, err);
 }
 
-static ss_status find_peak(acquire *a, const point_report *report, size_t row,
+static ss_status find_peak(acquire *a, const point_report *report, size_t prn_index,
                            const ss_acquire_bin_stats *highest, ss_acquire_peak *peak,
                            ss_error *err)
 {
     ss_acquire_receiver *receiver = &a->receiver;
     const ss_acquire_grid *grid = &receiver->space.grid;
-    const int prn = a->prns.numbers[row];
+    const int prn = a->prns.numbers[prn_index];
     const double threshold = ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm);
     if (ss_bytes_resize(&a->scratch, grid->bins * sizeof(ss_acquire_bin_stats), err))
         return err->status;
-    ss_acquire_bin_stats *bins = memcpy(a->scratch.data, bins_of(a, report, row), a->scratch.size);
+    ss_acquire_bin_stats *bins =
+        memcpy(a->scratch.data, bins_of(a, report, prn_index), a->scratch.size);
     if (a->plan.method == SS_ACQUIRE_FAST &&
         ss_acquire_refine_bins(receiver, prn, threshold, *highest, bins, err))
         return err->status;
     *peak = ss_acquire_peak_of(grid, prn, threshold, bins);
-    ss_acquire_report_bins(receiver, bins, row, report->summaries);
+    ss_acquire_report_bins(receiver, bins, prn_index, report->summaries);
     return SS_OK;
 }
 
-/* Runs the detector on the PRNs in these rows, which share one carrier. */
-static ss_status finish_carrier(acquire *a, ss_device *device, const size_t *rows, size_t count,
-                                point_report *report, ss_error *err)
+/* Runs the detector on these PRNs, which share one carrier. */
+static ss_status finish_carrier(acquire *a, ss_device *device, const size_t *prn_indices,
+                                size_t count, point_report *report, ss_error *err)
 {
     ss_acquire_receiver *receiver = &a->receiver;
     ss_acquire_peak peaks[SS_GNSS_PRN_COUNT];
     ss_acquire_bin_stats highest[SS_GNSS_PRN_COUNT];
-    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[rows[0]], err) ||
-        (a->plan.method == SS_ACQUIRE_FAST && refine_highest(a, report, rows, count, highest, err)))
+    if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[prn_indices[0]], err) ||
+        (a->plan.method == SS_ACQUIRE_FAST &&
+         refine_highest(a, report, prn_indices, count, highest, err)))
         return err->status;
     for (size_t i = 0; i < count; i++)
-        if (find_peak(a, report, rows[i], &highest[i], &peaks[i], err))
+        if (find_peak(a, report, prn_indices[i], &highest[i], &peaks[i], err))
             return err->status;
     if (ss_acquire_run_detector(receiver, peaks, count, err))
         return err->status;
     for (size_t i = 0; i < count; i++) {
-        ss_acquire_report_peak(receiver, &peaks[i], rows[i], report->summaries);
+        ss_acquire_report_peak(receiver, &peaks[i], prn_indices[i], report->summaries);
         report->satellites += peaks[i].detected;
     }
     report->interference_db = fmax(report->interference_db, receiver->levels.interference_db);
@@ -306,15 +310,15 @@ static ss_status finish(void *state, ss_device *device, const void *partials,
 {
     acquire *a = state;
     point_report report = {.partials = partials, .summaries = summaries};
-    size_t rows[SS_GNSS_PRN_COUNT], count = 0;
-    for (int row = 0; row < a->prns.count; row++)
-        if (a->prns.searched[row])
-            rows[count++] = row;
+    size_t prn_indices[SS_GNSS_PRN_COUNT], count = 0;
+    for (int prn_index = 0; prn_index < a->prns.count; prn_index++)
+        if (a->prns.searched[prn_index])
+            prn_indices[count++] = prn_index;
         else
-            ss_acquire_report_unsearched(&a->receiver.space.grid, row, summaries);
+            ss_acquire_report_unsearched(&a->receiver.space.grid, prn_index, summaries);
     const size_t per_carrier = a->receiver.space.signal->channel_spacing_hz != 0 ? 1 : count;
     for (size_t first = 0; first < count; first += per_carrier)
-        if (finish_carrier(a, device, rows + first, per_carrier, &report, err))
+        if (finish_carrier(a, device, prn_indices + first, per_carrier, &report, err))
             return err->status;
     ss_summary_set_integer(summaries, SS_ACQUIRE_SATELLITES, 0, report.satellites);
     ss_summary_set_real(summaries, SS_ACQUIRE_INTERFERENCE, 0, report.interference_db);

@@ -109,7 +109,7 @@ static int censor(const ss_acquire_grid *grid, float *row, int code_phase, refer
  * by one. If the last of them exceeds the passing level of those that remain, all so far are
  * echoes. */
 static void censor_echoes(const ss_acquire_search_space *space, const ss_acquire_peak *peak,
-                          float *row, reference *measured, ss_acquire_cfar_verdict *verdict)
+                          float *row, reference *measured, ss_acquire_cfar_decision *decision)
 {
     const ss_acquire_grid *grid = &space->grid;
     const int code_phase = peak->delay % grid->period;
@@ -117,22 +117,22 @@ static void censor_echoes(const ss_acquire_search_space *space, const ss_acquire
     int echo = censor(grid, row, code_phase, &rest);
     for (size_t n = 1; n <= SS_ACQUIRE_MAX_ECHOES && row[echo] > peak->threshold * rest.mean; n++) {
         const double cell = row[echo];
-        verdict->satellites[n] =
+        decision->satellites[n] =
             ss_acquire_satellite_at(space, peak, peak->delay - code_phase + echo);
         echo = censor(grid, row, echo, &rest);
         if (cell > passing_level(grid, rest, peak->threshold)) {
-            verdict->satellite_count = n + 1;
+            decision->satellite_count = n + 1;
             *measured = rest;
         }
     }
 }
 
 ss_status ss_acquire_cfar_test(ss_acquire_receiver *receiver, const ss_acquire_peak *peak,
-                               double cancelled_power, ss_acquire_cfar_verdict *verdict,
+                               double cancelled_power, ss_acquire_cfar_decision *decision,
                                ss_error *err)
 {
     const ss_acquire_grid *grid = &receiver->space.grid;
-    *verdict = (ss_acquire_cfar_verdict){
+    *decision = (ss_acquire_cfar_decision){
         .satellites = {ss_acquire_satellite_at(&receiver->space, peak, peak->delay)},
         .satellite_count = 1};
     if (cannot_pass(grid, peak, cancelled_power))
@@ -142,14 +142,14 @@ ss_status ss_acquire_cfar_test(ss_acquire_receiver *receiver, const ss_acquire_p
     if (measure(receiver, peak, &measured, &row, err))
         return err->status;
     const int code_phase = peak->delay % grid->period;
-    verdict->cell = row[code_phase];
-    verdict->beside[0] = code_phase > 0 ? row[code_phase - 1] : NAN;
-    verdict->beside[1] = code_phase < grid->period - 1 ? row[code_phase + 1] : NAN;
-    if (fmin(verdict->cell, passing_level(grid, measured, peak->threshold)) >
+    decision->cell = row[code_phase];
+    decision->beside[0] = code_phase > 0 ? row[code_phase - 1] : NAN;
+    decision->beside[1] = code_phase < grid->period - 1 ? row[code_phase + 1] : NAN;
+    if (fmin(decision->cell, passing_level(grid, measured, peak->threshold)) >
         peak->threshold * measured.mean)
-        censor_echoes(&receiver->space, peak, row, &measured, verdict);
-    verdict->noise = measured.mean;
-    verdict->passes = verdict->cell > passing_level(grid, measured, peak->threshold);
-    verdict->is_marginal = is_marginal(grid, measured, peak->threshold, verdict->cell);
+        censor_echoes(&receiver->space, peak, row, &measured, decision);
+    decision->noise = measured.mean;
+    decision->passes = decision->cell > passing_level(grid, measured, peak->threshold);
+    decision->is_marginal = is_marginal(grid, measured, peak->threshold, decision->cell);
     return SS_OK;
 }

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     bool passes;
-    /* The peak lies so near the passing level that the verdict could change if other satellites
+    /* The peak lies so near the passing level that the decision could change if other satellites
      * were cancelled. */
     bool is_marginal;
     /* The peak's cell, and those one sample before and after it. Either of those is NaN if it lies
@@ -26,7 +26,7 @@ typedef struct {
      * satellite, as multipath, dropped samples or a drifting code cause. */
     ss_acquire_satellite satellites[1 + SS_ACQUIRE_MAX_ECHOES];
     size_t satellite_count;
-} ss_acquire_cfar_verdict;
+} ss_acquire_cfar_decision;
 
 /* Gives the mean of a peak's reference cells, in the samples as cancellation has left them so far.
  */
@@ -36,5 +36,5 @@ ss_status ss_acquire_cfar_noise(ss_acquire_receiver *receiver, const ss_acquire_
 /* Tests a peak in those samples. `cancelled_power` is the sum of the peaks of the satellites that
  * have been cancelled from them. */
 ss_status ss_acquire_cfar_test(ss_acquire_receiver *receiver, const ss_acquire_peak *peak,
-                               double cancelled_power, ss_acquire_cfar_verdict *verdict,
+                               double cancelled_power, ss_acquire_cfar_decision *decision,
                                ss_error *err);

@@ -117,11 +117,11 @@ static bool is_among_own_peaks(const coarse_scan *scan, const ss_acquire_peak *s
 }
 
 static void add_interferer(coarse_scan *scan, const ss_acquire_peak *peak,
-                           const ss_acquire_cfar_verdict *verdict)
+                           const ss_acquire_cfar_decision *decision)
 {
     for (size_t i = 0;
-         i < verdict->satellite_count && scan->interferer_count < SS_COUNT(scan->interferers); i++)
-        scan->interferers[scan->interferer_count++] = verdict->satellites[i];
+         i < decision->satellite_count && scan->interferer_count < SS_COUNT(scan->interferers); i++)
+        scan->interferers[scan->interferer_count++] = decision->satellites[i];
     scan->power += power_in_search(scan, peak->power);
 }
 
@@ -140,16 +140,17 @@ static ss_status find_interferers(coarse_scan *scan, ss_error *err)
     ss_acquire_sort_peaks(peaks, count);
     double cancelled_power = 0;
     for (const ss_acquire_peak *peak = peaks; peak < peaks + count; peak++) {
-        ss_acquire_cfar_verdict verdict;
-        if (ss_acquire_cfar_test(receiver, peak, cancelled_power, &verdict, err))
+        ss_acquire_cfar_decision decision;
+        if (ss_acquire_cfar_test(receiver, peak, cancelled_power, &decision, err))
             return err->status;
-        if (!verdict.passes)
+        if (!decision.passes)
             continue;
-        if (ss_acquire_receiver_cancel(receiver, verdict.satellites, verdict.satellite_count, err))
+        if (ss_acquire_receiver_cancel(receiver, decision.satellites, decision.satellite_count,
+                                       err))
             return err->status;
         cancelled_power += peak->power;
         if (!is_among_own_peaks(scan, peak))
-            add_interferer(scan, peak, &verdict);
+            add_interferer(scan, peak, &decision);
     }
     return SS_OK;
 }

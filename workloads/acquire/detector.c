@@ -21,18 +21,18 @@ typedef struct {
 static ss_status test_peak(cfar_detector *detector, ss_acquire_peak *peak)
 {
     ss_acquire_receiver *receiver = detector->receiver;
-    ss_acquire_cfar_verdict verdict;
-    if (ss_acquire_cfar_test(receiver, peak, detector->cancelled_power, &verdict, detector->err))
+    ss_acquire_cfar_decision decision;
+    if (ss_acquire_cfar_test(receiver, peak, detector->cancelled_power, &decision, detector->err))
         return detector->err->status;
-    peak->detected = verdict.passes;
-    detector->found_marginal = verdict.is_marginal && detector->may_scan;
+    peak->detected = decision.passes;
+    detector->found_marginal = decision.is_marginal && detector->may_scan;
     if (!peak->detected || detector->found_marginal)
         return SS_OK;
-    peak->signal = verdict.cell;
+    peak->signal = decision.cell;
     detector->cancelled_power += peak->power;
-    if (ss_acquire_estimate_finely(receiver, &verdict, peak, detector->err))
+    if (ss_acquire_estimate_finely(receiver, &decision, peak, detector->err))
         return detector->err->status;
-    return ss_acquire_receiver_cancel(receiver, verdict.satellites, verdict.satellite_count,
+    return ss_acquire_receiver_cancel(receiver, decision.satellites, decision.satellite_count,
                                       detector->err);
 }
 

@@ -57,11 +57,11 @@ static ss_status cell_beyond_row(ss_acquire_receiver *receiver, const ss_acquire
 
 /* Returns the offset in samples of the apex of a triangle through three amplitudes. If a front
  * end's filter has rounded the triangle into a parabola, this errs by less than 0.09. */
-static double apex_offset(const ss_acquire_cfar_verdict *verdict)
+static double apex_offset(const ss_acquire_cfar_decision *decision)
 {
-    const double early = sqrt(fmax(0, verdict->beside[0] - verdict->noise)),
-                 late = sqrt(fmax(0, verdict->beside[1] - verdict->noise));
-    const double slope = sqrt(fmax(0, verdict->cell - verdict->noise)) - fmin(early, late);
+    const double early = sqrt(fmax(0, decision->beside[0] - decision->noise)),
+                 late = sqrt(fmax(0, decision->beside[1] - decision->noise));
+    const double slope = sqrt(fmax(0, decision->cell - decision->noise)) - fmin(early, late);
     return slope > 0 ? fmax(-1, fmin(1, (late - early) / (2 * slope))) : 0;
 }
 
@@ -83,15 +83,15 @@ static double drift_beyond_shifts(const ss_acquire_grid *grid, const ss_gnss_fra
 }
 
 ss_status ss_acquire_estimate_finely(ss_acquire_receiver *receiver,
-                                     const ss_acquire_cfar_verdict *verdict, ss_acquire_peak *peak,
-                                     ss_error *err)
+                                     const ss_acquire_cfar_decision *decision,
+                                     ss_acquire_peak *peak, ss_error *err)
 {
     const ss_acquire_grid *grid = &receiver->space.grid;
     const bool recomputes = !neighbours_are_comparable(grid, peak);
-    ss_acquire_cfar_verdict cells = *verdict;
+    ss_acquire_cfar_decision cells = *decision;
     ss_acquire_peak in_doppler =
         *peak; /* This copy gets the three cells that the parabola goes through. */
-    in_doppler.power = recomputes ? verdict->cell : peak->power;
+    in_doppler.power = recomputes ? decision->cell : peak->power;
     for (int i = 0; i < 2; i++)
         if ((recomputes &&
              cell_in_next_bin(receiver, peak, 2 * i - 1, &in_doppler.beside[i], err)) ||

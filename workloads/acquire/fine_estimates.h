@@ -5,5 +5,5 @@
 
 /* Sets the peak's `fine_bin` and `fine_delay`. Its satellite must still be in the samples. */
 ss_status ss_acquire_estimate_finely(ss_acquire_receiver *receiver,
-                                     const ss_acquire_cfar_verdict *verdict, ss_acquire_peak *peak,
-                                     ss_error *err);
+                                     const ss_acquire_cfar_decision *decision,
+                                     ss_acquire_peak *peak, ss_error *err);

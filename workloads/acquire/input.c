@@ -207,8 +207,7 @@ ss_status ss_acquire_input_select(ss_acquire_input *input, const ss_acquire_para
                                   uint64_t seed, ss_error *err)
 {
     const ss_gnss_signal *signal = &ss_gnss_signals[params->signal];
-    const int default_ms = signal->delay_spans_interval ? SS_ACQUIRE_DEFAULT_COHERENT_MS
-                                                        : signal->modulation.period_ms;
+    const int default_ms = ss_gnss_default_coherent_ms(signal, SS_ACQUIRE_DEFAULT_COHERENT_MS);
     input->params = params;
     input->seed = seed;
     input->signal = signal;

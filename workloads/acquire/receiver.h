@@ -68,8 +68,8 @@ ss_status ss_acquire_receiver_exact_bin(ss_acquire_receiver *receiver,
                                         const ss_acquire_query *query, ss_acquire_bin_stats *stats,
                                         ss_error *err);
 
-/* Does the same, and gives the cells of one hypothesis at all code phases, in host memory. They
- * stay valid until the next call. This ignores the query's delay limits. */
+/* Does the same, and gives a row, which is the cells of one hypothesis at all code phases, in host
+ * memory. They stay valid until the next call. This ignores the query's delay limits. */
 ss_status ss_acquire_receiver_row(ss_acquire_receiver *receiver, ss_acquire_query query,
                                   int hypothesis, ss_acquire_bin_stats *stats, float **cells,
                                   ss_error *err);

@@ -1,11 +1,11 @@
 #include "workloads/acquire/report.h"
 
 void ss_acquire_report_bins(const ss_acquire_receiver *receiver, const ss_acquire_bin_stats *bins,
-                            size_t row, ss_summaries *summaries)
+                            size_t prn_index, ss_summaries *summaries)
 {
     const int count = receiver->space.grid.bins;
     for (int bin = 0; bin < count; bin++)
-        ss_summary_set_real(summaries, SS_ACQUIRE_PEAK_BY_DOPPLER, row * count + bin,
+        ss_summary_set_real(summaries, SS_ACQUIRE_PEAK_BY_DOPPLER, prn_index * count + bin,
                             bins[bin].peak * receiver->cell_scale);
 }
 
@@ -25,45 +25,49 @@ static int secondary_index(ss_acquire_receiver *receiver, const ss_acquire_peak 
     return code->framing.secondary_bits ? index : -1;
 }
 
-void ss_acquire_report_peak(ss_acquire_receiver *receiver, const ss_acquire_peak *peak, size_t row,
-                            ss_summaries *summaries)
+void ss_acquire_report_peak(ss_acquire_receiver *receiver, const ss_acquire_peak *peak,
+                            size_t prn_index, ss_summaries *summaries)
 {
     const ss_acquire_grid *grid = &receiver->space.grid;
     const bool at_edge =
         peak->bin == grid->first_bin || peak->bin == grid->first_bin + grid->bins - 1;
     const double cn0 = peak->signal / (peak->noise * 1e-3 * ss_acquire_coherent_ms(grid));
-    ss_summary_set_flag(summaries, SS_ACQUIRE_SEARCHED, row, true);
-    ss_summary_set_flag(summaries, SS_ACQUIRE_DETECTED, row, peak->detected);
-    ss_summary_set_flag(summaries, SS_ACQUIRE_AT_EDGE, row, at_edge);
-    ss_summary_set_real(summaries, SS_ACQUIRE_DOPPLER, row, ss_acquire_doppler_hz(grid, peak->bin));
-    ss_summary_set_real(summaries, SS_ACQUIRE_DELAY, row,
+    ss_summary_set_flag(summaries, SS_ACQUIRE_SEARCHED, prn_index, true);
+    ss_summary_set_flag(summaries, SS_ACQUIRE_DETECTED, prn_index, peak->detected);
+    ss_summary_set_flag(summaries, SS_ACQUIRE_AT_EDGE, prn_index, at_edge);
+    ss_summary_set_real(summaries, SS_ACQUIRE_DOPPLER, prn_index,
+                        ss_acquire_doppler_hz(grid, peak->bin));
+    ss_summary_set_real(summaries, SS_ACQUIRE_DELAY, prn_index,
                         ss_acquire_reported_delay(grid, peak->delay) /
                             ss_acquire_sample_rate_hz(grid));
-    ss_summary_set_real(summaries, SS_ACQUIRE_CN0, row, cn0 > 0 ? 10 * log10(cn0) : NAN);
-    ss_summary_set_real(summaries, SS_ACQUIRE_SNR, row,
+    ss_summary_set_real(summaries, SS_ACQUIRE_CN0, prn_index, cn0 > 0 ? 10 * log10(cn0) : NAN);
+    ss_summary_set_real(summaries, SS_ACQUIRE_SNR, prn_index,
                         (peak->power - peak->mean) / peak->deviation);
-    ss_summary_set_real(summaries, SS_ACQUIRE_PEAK, row, peak->power * receiver->cell_scale);
-    ss_summary_set_real(summaries, SS_ACQUIRE_MEAN, row, peak->mean * receiver->cell_scale);
-    ss_summary_set_real(summaries, SS_ACQUIRE_STD, row, peak->deviation * receiver->cell_scale);
-    ss_summary_set_real(summaries, SS_ACQUIRE_DOPPLER_FINE, row,
+    ss_summary_set_real(summaries, SS_ACQUIRE_PEAK, prn_index, peak->power * receiver->cell_scale);
+    ss_summary_set_real(summaries, SS_ACQUIRE_MEAN, prn_index, peak->mean * receiver->cell_scale);
+    ss_summary_set_real(summaries, SS_ACQUIRE_STD, prn_index,
+                        peak->deviation * receiver->cell_scale);
+    ss_summary_set_real(summaries, SS_ACQUIRE_DOPPLER_FINE, prn_index,
                         ss_acquire_doppler_hz(grid, peak->fine_bin));
-    ss_summary_set_real(summaries, SS_ACQUIRE_DELAY_FINE, row,
+    ss_summary_set_real(summaries, SS_ACQUIRE_DELAY_FINE, prn_index,
                         peak->fine_delay / ss_acquire_sample_rate_hz(grid) +
                             ss_acquire_input_start_error_s(&receiver->input));
-    ss_summary_set_integer(summaries, SS_ACQUIRE_SECONDARY_INDEX, row,
+    ss_summary_set_integer(summaries, SS_ACQUIRE_SECONDARY_INDEX, prn_index,
                            secondary_index(receiver, peak));
 }
 
-void ss_acquire_report_unsearched(const ss_acquire_grid *grid, size_t row, ss_summaries *summaries)
+void ss_acquire_report_unsearched(const ss_acquire_grid *grid, size_t prn_index,
+                                  ss_summaries *summaries)
 {
     static const int reals[] = {SS_ACQUIRE_DOPPLER, SS_ACQUIRE_DELAY,        SS_ACQUIRE_CN0,
                                 SS_ACQUIRE_SNR,     SS_ACQUIRE_PEAK,         SS_ACQUIRE_MEAN,
                                 SS_ACQUIRE_STD,     SS_ACQUIRE_DOPPLER_FINE, SS_ACQUIRE_DELAY_FINE};
     for (size_t i = 0; i < SS_COUNT(reals); i++)
-        ss_summary_set_real(summaries, reals[i], row, NAN);
+        ss_summary_set_real(summaries, reals[i], prn_index, NAN);
     for (int bin = 0; bin < grid->bins; bin++)
-        ss_summary_set_real(summaries, SS_ACQUIRE_PEAK_BY_DOPPLER, row * grid->bins + bin, NAN);
-    ss_summary_set_integer(summaries, SS_ACQUIRE_SECONDARY_INDEX, row, -1);
+        ss_summary_set_real(summaries, SS_ACQUIRE_PEAK_BY_DOPPLER, prn_index * grid->bins + bin,
+                            NAN);
+    ss_summary_set_integer(summaries, SS_ACQUIRE_SECONDARY_INDEX, prn_index, -1);
 }
 
 void ss_acquire_report_axes(const ss_acquire_receiver *receiver, ss_summaries *summaries)

@@ -97,8 +97,7 @@ static ss_gnss_generator generator_of(const ss_acquire_input *input, size_t sate
         .signal = ss_gnss_signal_params_of(&modulation, rate_hz,
                                            item_or_zero(group->doppler_hz, satellite),
                                            item_or_zero(group->delay_s, satellite) * rate_hz),
-        .amplitude = (float)(ss_gnss_unit_amplitude(&modulation) *
-                             sqrt(ss_from_db(group->cn0_dbhz.items[satellite]) / rate_hz)),
+        .amplitude = ss_gnss_amplitude(&modulation, group->cn0_dbhz.items[satellite], rate_hz),
         .data_bits = group->data_bits,
         .seed = input->seed,
         /* The PRN chooses the data bits, so a PRN that is listed twice is a signal and its echo. */

@@ -16,8 +16,7 @@ enum {
 static int64_t coherent_ms_of(const ss_detect_params *params)
 {
     const ss_gnss_signal *signal = &ss_gnss_signals[params->signal];
-    const int default_ms =
-        signal->delay_spans_interval ? SS_DETECT_DEFAULT_COHERENT_MS : signal->modulation.period_ms;
+    const int default_ms = ss_gnss_default_coherent_ms(signal, SS_DETECT_DEFAULT_COHERENT_MS);
     return params->coherent_ms ? params->coherent_ms : default_ms;
 }
 
@@ -115,9 +114,8 @@ static void choose_signal(ss_detect_scenario *scenario, const ss_detect_params *
     scenario->seed = seed;
     scenario->doppler_max_hz = params->doppler_max_hz;
     scenario->min_sin_elevation = sin(params->elevation_min_deg * (SS_PI / 180));
-    scenario->amplitude =
-        (float)(ss_gnss_unit_amplitude(&scenario->grid.modulation) *
-                sqrt(ss_from_db(params->cn0_dbhz) / ss_acquire_sample_rate_hz(&scenario->grid)));
+    scenario->amplitude = ss_gnss_amplitude(&scenario->grid.modulation, params->cn0_dbhz,
+                                            ss_acquire_sample_rate_hz(&scenario->grid));
     scenario->data_bits = params->data_bits;
     scenario->dipole = params->antenna == SS_DETECT_DIPOLE;
 }
