@@ -18,8 +18,8 @@ uint64_t ss_input_array_items(const ss_input_array *array);
 
 /* What a parameter asks of its array. */
 typedef struct {
-    bool complex; /* The items are complex, and otherwise real. Either may have single or double
-                     precision. */
+    /* The items are complex, and otherwise real. Either may have single or double precision. */
+    bool complex;
     int min_ndim, max_ndim;
     const char *shapes; /* The shapes in words, such as "[sample]". */
 } ss_input_array_form;

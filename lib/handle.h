@@ -45,8 +45,8 @@ typedef struct {
     /* These two reach as far as the highest unit that has been begun. */
     ss_bytes partials;
     ss_bytes done; /* A flag for each unit. */
-    ss_prefix
-        prefix; /* The units that are done from the first on, as far as the point needs them. */
+    /* The units that are done from the first on, as far as the point needs them. */
+    ss_prefix prefix;
 } ss_lib_records;
 
 /* How far a computation has come. It goes through a grid of boxes, each of which is one unit or

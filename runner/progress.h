@@ -6,7 +6,7 @@
 typedef struct {
     bool quiet, terminal;
     uint64_t total, done; /* The units of the job, and how many of them are done. */
-    uint64_t done_before; /* Those done at the start do not count towards the rate. */
+    uint64_t done_before; /* The units done at the start do not count towards the rate. */
     double start_s;       /* When the round started, by ss_clock. */
     double heard_s; /* When a unit was last counted, or a sign of life printed, since the start. */
     double next_s;  /* When to print next, in seconds since the start. */

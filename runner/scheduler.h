@@ -33,8 +33,8 @@ typedef struct {
     int rank_count;
     ss_scheduler_rank *ranks;
     ss_work_queue queue;
-    ss_point_queue
-        point_queue;      /* A job that stops on errors uses this, and leaves `queue` empty. */
+    /* A job that stops on errors uses this, and leaves `queue` empty. */
+    ss_point_queue point_queue;
     int busy_ranks;       /* How many ranks hold units, which could still come back. */
     int others_present;   /* How many ranks other than 0 have not left. */
     uint64_t *units_done; /* [point]: its units that are done, counted only for a split point. */

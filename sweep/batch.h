@@ -8,7 +8,7 @@
 /* A batch's arrays take at most this many bytes, unless one item is larger. */
 enum { SS_BATCH_MAX_BYTES = 1 << 30 };
 
-/* How the selected point of a workload is cut into batches. */
+/* A cut says how the selected point of a workload is divided into batches. */
 typedef struct {
     const ss_workload *workload;
     void *state;

@@ -1,4 +1,4 @@
-/* Computes one box of a point: a unit, a part of one, or several that are joined. */
+/* Computes one box of a point. A box is a unit, a part of one, or several that are joined. */
 #pragma once
 
 #include "core/workload.h"

@@ -21,7 +21,7 @@ typedef struct {
 
 /* Returns the device, for the caller to close, or NULL with `err` filled. If a GPU was wanted and
  * there is none, `why_no_gpu` gets the reason, which the caller should pass on to the user.
- * Otherwise it gets NULL.  */
+ * Otherwise it gets NULL. */
 ss_device *ss_device_open(const ss_device_request *request, const char **why_no_gpu, ss_error *err);
 
 /* Fills `err` with the reason why a forked child cannot use its parent's GPU. */

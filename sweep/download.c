@@ -19,35 +19,35 @@ static ss_status empty_slot(struct ss_download_slot *slot, ss_device *device, ss
 }
 
 /* Starts a copy that fits in one slot. */
-static ss_status queue_piece(ss_download *download, ss_device *device, ss_copy piece, ss_error *err)
+static ss_status queue_part(ss_download *download, ss_device *device, ss_copy part, ss_error *err)
 {
     struct ss_download_slot *slot = &download->slots[download->next];
     download->next = (download->next + 1) % SS_DOWNLOAD_SLOTS;
     if (!slot->transfer)
         slot->transfer = device->open_transfer(device, SLOT_BYTES, err);
-    const size_t bytes = piece.rows * piece.bytes;
+    const size_t bytes = part.rows * part.bytes;
     if (!slot->transfer || empty_slot(slot, device, err) ||
-        ss_device_queue_copy(device, slot->transfer->on_device, piece.from, bytes, err) ||
+        ss_device_queue_copy(device, slot->transfer->on_device, part.from, bytes, err) ||
         device->start_transfer(device, slot->transfer, bytes, err))
         return err->status;
-    piece.from = slot->transfer->on_host;
-    slot->pending = piece;
+    part.from = slot->transfer->on_host;
+    slot->pending = part;
     return SS_OK;
 }
 
 ss_status ss_download_queue(ss_download *download, ss_device *device, const ss_copy *copy,
                             ss_error *err)
 {
-    /* A piece is either several whole rows, or a part of one. */
+    /* A part is either several whole rows, or a part of one. */
     const size_t most_rows = ss_max(1, SLOT_BYTES / copy->bytes);
     for (size_t row = 0; row < copy->rows; row += most_rows)
         for (size_t offset = 0; offset < copy->bytes; offset += SLOT_BYTES) {
-            const ss_copy piece = {.to = (char *)copy->to + row * copy->to_pitch + offset,
-                                   .from = (const char *)copy->from + row * copy->bytes + offset,
-                                   .bytes = ss_min(SLOT_BYTES, copy->bytes - offset),
-                                   .rows = ss_min(most_rows, copy->rows - row),
-                                   .to_pitch = copy->to_pitch};
-            if (queue_piece(download, device, piece, err))
+            const ss_copy part = {.to = (char *)copy->to + row * copy->to_pitch + offset,
+                                  .from = (const char *)copy->from + row * copy->bytes + offset,
+                                  .bytes = ss_min(SLOT_BYTES, copy->bytes - offset),
+                                  .rows = ss_min(most_rows, copy->rows - row),
+                                  .to_pitch = copy->to_pitch};
+            if (queue_part(download, device, part, err))
                 return err->status;
         }
     return SS_OK;

@@ -11,8 +11,8 @@ enum { SS_DOWNLOAD_SLOTS = 4 };
 typedef struct {
     struct ss_download_slot {
         ss_transfer *transfer;
-        ss_copy pending; /* The copy out of the transfer that is still due. It has no rows if none
-                            is. */
+        /* The copy out of the transfer that is still due. It has no rows if none is. */
+        ss_copy pending;
     } slots[SS_DOWNLOAD_SLOTS];
     int next;
 } ss_download;

@@ -10,9 +10,9 @@ typedef struct {
     ss_pool pool;
     ss_bytes list; /* An array of pointers to the entries, which are defined in inputs_entry.h. */
     void *by_path; /* A tsearch tree of the same entries. */
-    struct ss_inputs_entry *(
-        *of_point)[SS_MAX_INPUTS]; /* [point]; NULL if no point has an input. */
-    uint64_t checks;               /* How often ss_inputs_check_unchanged has been called. */
+    /* The inputs of each point. It is NULL if no point has any. */
+    struct ss_inputs_entry *(*of_point)[SS_MAX_INPUTS];
+    uint64_t checks; /* How often ss_inputs_check_unchanged has been called. */
 } ss_inputs;
 
 /* Notes the files that one of the job's `points` reads. Each file is stamped when it is first

@@ -9,7 +9,7 @@
 #include "sweep/partition.h"
 #include "sweep/reduce/reduce.h"
 
-/* Initialise it to {0}, and call ss_plan_free even if a step fails. */
+/* Initialise it to {0}, and call ss_plan_free even if one of the two steps below fails. */
 typedef struct {
     ss_job job;
     /* The workload that computes the job. With a `reduce` group, it wraps the job's own, and

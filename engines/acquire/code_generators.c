@@ -46,8 +46,8 @@ static void add_hex(uint32_t *bits, int count, const char *digits)
  * bit k is set in the polynomial enters stage 1. */
 typedef struct {
     uint32_t polynomial, state;
-    uint32_t
-        outputs; /* The output is the sum of these bits of the state. 0 means the last stage. */
+    /* The output is the sum of these bits of the state. 0 means the last stage. */
+    uint32_t outputs;
     int advance; /* The code starts after this many shifts. */
     int restart; /* The register starts again after this many chips, unless that is 0. */
 } shift_register;

@@ -20,9 +20,8 @@ int ss_acquire_hypothesis_start(const ss_acquire_grid *grid, const ss_gnss_frami
 double ss_acquire_hypothesis_correlation(const ss_acquire_grid *grid, const ss_gnss_code *code,
                                          int a, int b)
 {
-    enum {
-        COMPARED_PERIODS = 200
-    }; /* The comparison ends with the interval that holds this period. */
+    /* The comparison ends with the interval that holds this period. */
+    enum { COMPARED_PERIODS = 200 };
     const int length = grid->coherent,
               intervals = (int)ss_min(grid->noncoherent, ss_ceil_div(COMPARED_PERIODS, length));
     const int start_a = ss_acquire_hypothesis_start(grid, &code->framing, a),

@@ -16,7 +16,7 @@ typedef struct {
     ss_link_slot slot;
     ss_link_response response;
     float noise_power;
-    int coded_elements; /* Those of one slot. */
+    int coded_elements; /* The number of such elements in one slot. */
     const ss_complex *received;
     int16_t *soft_bits; /* The descrambled output, as [realization][coded bit]. */
 } ss_link_demap_args;

@@ -14,8 +14,8 @@ typedef struct {
     ss_link_slot slot;
     int window; /* The pairs in a window, at most as many as a symbol has. */
     const ss_complex *received;
-    ss_complex
-        *estimates; /* The values of an ss_link_response, whose times are the DMRS symbols. */
+    /* The values of an ss_link_response, whose times are the DMRS symbols. */
+    ss_complex *estimates;
 } ss_link_estimate_args;
 
 SS_INLINE ss_complex ss_link_pair_estimate(const ss_link_slot *slot, const ss_complex *received,

@@ -4,11 +4,11 @@
 
 #include "engines/link/segmentation.h"
 
-/* These are integers, so the order in which they are added does not matter. */
+/* The counts of a unit are integers, so the order in which they are added does not matter. */
 typedef struct {
     uint64_t block_errors, first_errors, undetected_errors, bit_errors;
     uint64_t retransmissions;
-    uint64_t iterations; /* Those of every decoding of a code block. */
+    uint64_t iterations; /* The sum over all decodings of code blocks. */
 } ss_link_counts;
 
 /* An item of the `score` kernel takes this many realizations, which then share its atomic

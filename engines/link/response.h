@@ -45,7 +45,7 @@ typedef struct {
     int times;
     double samples[SS_LINK_MAX_SYMBOLS]; /* The sample of each time. */
     ss_complex *gains;                   /* As [realization][rx][layer][time][path]. */
-    ss_complex *values;                  /* Those of ss_link_response. */
+    ss_complex *values;                  /* The output, as in ss_link_response. */
 } ss_link_response_args;
 
 /* An item is a value of `spectra`. The layers share the power, so each gets its part here. */

@@ -11,13 +11,13 @@ typedef struct {
     ss_link_transport transport;
     const char *payload_hex; /* The digits of a fixed payload, or NULL for random ones. */
     uint32_t rnti, scrambling_id;
-    int transmissions;                       /* The most that a transport block gets. */
-    int versions[SS_LINK_MAX_TRANSMISSIONS]; /* The redundancy version of each. */
+    int transmissions;                       /* The most times that a block is sent. */
+    int versions[SS_LINK_MAX_TRANSMISSIONS]; /* The redundancy version of each transmission. */
     ss_link_slot slot;                       /* Its pointers are NULL. */
     ss_link_ofdm ofdm;                       /* Its `window_lag` is 0. */
     ss_channel_propagation propagation;
     bool fades;         /* Otherwise the multipath of `propagation` is not used. */
-    double noise_power; /* That of the AWGN, where the signal at an antenna has the power 1. */
+    double noise_power; /* The power of the AWGN, if the signal at an antenna has the power 1. */
     /* The pairs of pilots that the channel estimate averages, or 0 if the receiver knows the
      * fading. */
     int estimate_window;

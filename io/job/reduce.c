@@ -94,8 +94,8 @@ static ss_status note(argument_finder *finder, const char *member, unsigned form
                          SS_JOB_MAX_ARGUMENTS);
     finder->forms[index] |= form;
     const ss_param_type type = type_of(finder->forms[index]);
-    const double limit =
-        type == SS_PARAM_INTEGERS ? 0x1p53 - 1 : DBL_MAX; /* A list holds doubles. */
+    /* A list holds doubles. */
+    const double limit = type == SS_PARAM_INTEGERS ? 0x1p53 - 1 : DBL_MAX;
     finder->params[index] = (ss_param){
         .name = known ? known->name : ss_pool_printf(finder->pool, finder->err, "%s", name),
         .type = type,

@@ -12,8 +12,8 @@ typedef struct {
     ss_mwa_tile_table *table;
     const ss_param *param;
     bool per_feed;
-    const ss_error
-        *plain_refusal; /* Why the file is not a plain table, or NULL if it may be one. */
+    /* Why the file is not a plain table, or NULL if it may be one. */
+    const ss_error *plain_refusal;
     ss_csv csv;
     ss_mwa_tile_layout layout;
     ss_mwa_tile_names names;

@@ -13,14 +13,14 @@
 /* What one thread needs to copy points. */
 typedef struct {
     const ss_checkpoint *old, *checkpoint;
-    ss_records old_records; /* Those of the old point that is being copied. */
-    ss_records records;     /* Those of a batch of the job's points. */
+    ss_records old_records; /* The records of the old point that is being copied. */
+    ss_records records;     /* The records of a group of the job's points. */
     ss_bytes checksums; /* The new checksums of the point's units, until all have proved intact. */
     ss_checksum_state hash;
     ss_buffered readers[SS_RECORD_SECTIONS], writers[SS_MAX_ARRAYS];
     uint64_t ends[SS_RECORD_SECTIONS]; /* Where each section of the old file ends. */
     ss_reuse_outcome outcome;          /* Its counts are those of this thread. */
-    uint64_t copied_units;             /* Those of the current batch. */
+    uint64_t copied_units;             /* The units copied in the current group. */
     ss_error *err;
 } copier_state;
 
@@ -163,7 +163,7 @@ static ss_status copy_point(copier_state *copier, ss_spot_check_pair pair, bool 
     return SS_OK;
 }
 
-/* ---- A batch of points, whose records are read and written together ---- */
+/* ---- A group of points, whose records are read and written together ---- */
 
 static bool is_begun(const ss_records *records, size_t point)
 {
@@ -175,9 +175,9 @@ static bool is_begun(const ss_records *records, size_t point)
 }
 
 /* Returns the points from this one on that hold up to 16 MiB of hyperslabs, and at least one. */
-static ss_unit_range batch_from(const ss_partition *partition, size_t point)
+static ss_unit_range group_from(const ss_partition *partition, size_t point)
 {
-    enum { BATCH_BYTES = 16 << 20, BATCH_POINTS = 2048 };
+    enum { GROUP_BYTES = 16 << 20, GROUP_POINTS = 2048 };
     if (partition->stops_on_errors)
         return ss_unit_range_of_point(partition, point);
     uint64_t point_bytes = 0;
@@ -186,7 +186,7 @@ static ss_unit_range batch_from(const ss_partition *partition, size_t point)
             point_bytes += ss_partition_point_bytes(partition, array);
     const size_t end =
         ss_min(partition->points,
-               point + ss_max(1, ss_min(BATCH_POINTS, BATCH_BYTES / (point_bytes + 1))));
+               point + ss_max(1, ss_min(GROUP_POINTS, GROUP_BYTES / (point_bytes + 1))));
     return ss_unit_range_of_points(partition, point,
                                    partition->first_unit[end] - partition->first_unit[point]);
 }
@@ -195,11 +195,11 @@ static ss_unit_range batch_from(const ss_partition *partition, size_t point)
 typedef struct {
     size_t first, end;
     ss_unit_range range;
-} batch;
+} group;
 
-/* Reads the job's own records of a batch. In a job that stops on errors, that is one point, with
+/* Reads the job's own records of a group. In a job that stops on errors, that is one point, with
  * only the units that the old point has used. */
-static ss_status read_batch(copier_state *copier, const ss_spot_check_pair *pairs, const batch *own)
+static ss_status read_group(copier_state *copier, const ss_spot_check_pair *pairs, const group *own)
 {
     ss_unit_range range = own->range, old_range;
     if (copier->checkpoint->partition->stops_on_errors) {
@@ -211,12 +211,12 @@ static ss_status read_batch(copier_state *copier, const ss_spot_check_pair *pair
     return ss_checkpoint_read(copier->checkpoint, &range, &copier->records, copier->err);
 }
 
-static ss_status copy_batch(copier_state *copier, const ss_spot_check_pair *pairs, const batch *own,
+static ss_status copy_group(copier_state *copier, const ss_spot_check_pair *pairs, const group *own,
                             bool *changed)
 {
     const ss_checkpoint *checkpoint = copier->checkpoint;
     ss_reuse_outcome *outcome = &copier->outcome;
-    if (read_batch(copier, pairs, own))
+    if (read_group(copier, pairs, own))
         return copier->err->status;
     *changed = false;
     for (const ss_spot_check_pair *pair = pairs + own->first; pair < pairs + own->end; pair++) {
@@ -240,7 +240,7 @@ static ss_status copy_batch(copier_state *copier, const ss_spot_check_pair *pair
     return SS_OK;
 }
 
-/* ---- All batches, which several threads share ---- */
+/* ---- All groups, which several threads share ---- */
 
 typedef struct {
     const ss_reuse_match *match;
@@ -253,8 +253,8 @@ typedef struct {
     ss_status status;
 } shared_state;
 
-/* Takes the next batch, unless there is none or some thread has said `stop`. */
-static bool take_batch(shared_state *shared, bool stop, batch *taken)
+/* Takes the next group, unless there is none or some thread has said `stop`. */
+static bool take_group(shared_state *shared, bool stop, group *taken)
 {
     const ss_reuse_match *match = shared->match;
     pthread_mutex_lock(&shared->lock);
@@ -262,8 +262,8 @@ static bool take_batch(shared_state *shared, bool stop, batch *taken)
     const bool takes = !shared->stopping && shared->next < match->count;
     if (takes) {
         const ss_unit_range range =
-            batch_from(shared->checkpoint->partition, match->pairs[shared->next].point);
-        *taken = (batch){shared->next, shared->next, range};
+            group_from(shared->checkpoint->partition, match->pairs[shared->next].point);
+        *taken = (group){shared->next, shared->next, range};
         while (taken->end < match->count &&
                match->pairs[taken->end].point < range.first_point + range.points)
             taken->end++;
@@ -294,9 +294,9 @@ static void free_buffers(copier_state *copier)
     ss_bytes_free(&copier->checksums);
 }
 
-/* The work of one thread. A stop request counts only after a batch has been copied, so that every
+/* The work of one thread. A stop request counts only after a group has been copied, so that every
  * run makes progress. */
-static void copy_batches(shared_state *shared)
+static void copy_groups(shared_state *shared)
 {
     ss_error err;
     copier_state copier = {.old = &shared->match->old.checkpoint,
@@ -305,10 +305,10 @@ static void copy_batches(shared_state *shared)
                            .err = &err};
     find_section_ends(&copier);
     ss_status status = SS_OK;
-    batch own;
+    group own;
     for (bool changed = false;
-         take_batch(shared, status != SS_OK || (changed && ss_stop_request_reason()), &own);)
-        status = copy_batch(&copier, shared->match->pairs, &own, &changed);
+         take_group(shared, status != SS_OK || (changed && ss_stop_request_reason()), &own);)
+        status = copy_group(&copier, shared->match->pairs, &own, &changed);
     free_buffers(&copier);
     pthread_mutex_lock(&shared->lock);
     shared->outcome->reused += copier.outcome.reused;
@@ -335,7 +335,7 @@ ss_status ss_reuse_copy(const ss_reuse_match *match, const ss_checkpoint *checkp
                            .outcome = outcome,
                            .err = err};
 #pragma omp parallel num_threads((int)ss_min(omp_get_max_threads(), MOST_THREADS))
-    copy_batches(&shared);
+    copy_groups(&shared);
     if (shared.status != SS_OK || ss_file_sync(&checkpoint->file, err))
         return err->status;
     if (shared.next == match->count)

@@ -9,7 +9,7 @@ typedef struct {
     /* [point]: this run copied the point, and has synced it. The caller frees this. */
     bool *copied;
     size_t reused;  /* The matching points that the checkpoint now holds, also from earlier runs. */
-    size_t damaged; /* Those that did not fit their old checksums, and were left out. */
+    size_t damaged; /* The points that did not fit their old checksums, and were left out. */
 } ss_reuse_outcome;
 
 /* Copies each matching point of which the checkpoint has no unit yet. As in a round, data is

@@ -10,7 +10,7 @@
 typedef struct {
     ss_job_point_key key;
     size_t point;
-    uint64_t units; /* Those that are intact from the first on. */
+    uint64_t units; /* The number of its units that are intact from the first on. */
 } old_prefix;
 
 typedef struct {

@@ -10,8 +10,8 @@
 /* What the function has returned for one batch. The arrays live until the next callback. */
 typedef struct {
     int count;
-    ss_input_array
-        arrays[SS_REDUCE_MAX_RESULTS + 1]; /* One more lets the schema refuse the excess. */
+    /* One more lets the schema refuse the excess. */
+    ss_input_array arrays[SS_REDUCE_MAX_RESULTS + 1];
 } ss_reduce_returned;
 
 /* Reads the function's file and loads it. `version` gets the array library's name and version, from
@@ -20,7 +20,7 @@ ss_status ss_reduce_function_load(const sigsweep_reducer *reducer, const ss_job_
                                   const char *arguments, ss_pool *pool, const char **version,
                                   ss_error *err);
 
-/* Has the arrays of a batch allocated, and starts the sink on them. */
+/* Lets the function's language allocate the arrays of a batch, and starts the sink on them. */
 ss_status ss_reduce_function_allocate(const sigsweep_reducer *reducer, const ss_batch_cut *cut,
                                       ss_device *device, const ss_box *batch, ss_memory_sink *sink,
                                       ss_error *err);

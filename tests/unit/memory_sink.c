@@ -52,8 +52,8 @@ static void close_late(ss_transfer *transfer)
 
 typedef struct {
     ss_point_shape shape;
-    uint64_t
-        piece_items; /* The items of one write, or 0 to write in place where the sink allows. */
+    /* The items of one write, or 0 to write in place where the sink allows. */
+    uint64_t piece_items;
     int placed;
 } numbering;
 

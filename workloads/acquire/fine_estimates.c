@@ -89,8 +89,8 @@ ss_status ss_acquire_estimate_finely(ss_acquire_receiver *receiver,
     const ss_acquire_grid *grid = &receiver->space.grid;
     const bool recomputes = !neighbours_are_comparable(grid, peak);
     ss_acquire_cfar_decision cells = *decision;
-    ss_acquire_peak in_doppler =
-        *peak; /* This copy gets the three cells that the parabola goes through. */
+    /* This copy gets the three cells that the parabola goes through. */
+    ss_acquire_peak in_doppler = *peak;
     in_doppler.power = recomputes ? decision->cell : peak->power;
     for (int i = 0; i < 2; i++)
         if ((recomputes &&

@@ -12,8 +12,8 @@
 
 enum {
     BAND_BINS = 128, /* The noise floor is the median of this many bins. */
-    GROUP_SEGMENTS =
-        64, /* This many segments share their notches, which so follow a drifting tone. */
+    /* This many segments share their notches, so the notches follow a drifting tone. */
+    GROUP_SEGMENTS = 64,
     PROBED_SEGMENTS = 8 /* The estimate of the rise looks at this many. */
 };
 

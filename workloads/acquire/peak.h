@@ -9,8 +9,8 @@ typedef struct {
     int prn;
     int bin, delay;  /* The peak's Doppler bin, and its delay as in grid.h. */
     double fine_bin; /* The Doppler in bins, refined by a parabola. */
-    double
-        fine_delay; /* The start of the code in samples. It is refined if the peak is detected. */
+    /* The start of the code in samples. It is refined if the peak is detected. */
+    double fine_delay;
     double power, bin_mean; /* The peak's cell, and the mean of its Doppler bin. */
     double beside[2]; /* The peaks of the Doppler bins below and above, or NaN beyond the grid. */
     double mean, deviation; /* The mean and standard deviation of all cells. */

@@ -30,6 +30,6 @@ ss_status ss_link_chain_run(ss_link_chain *chain, uint64_t first, int64_t count,
 /* Returns the device memory that each realization of a chunk needs. */
 double ss_link_chain_bytes(const ss_link_scenario *scenario);
 
-/* Returns what it needs besides if its arrays are stored. */
+/* Returns the further memory that a realization needs if its arrays are stored. */
 double ss_link_chain_stored_bytes(const ss_link_scenario *scenario);
 void ss_link_chain_release(ss_link_chain *chain);

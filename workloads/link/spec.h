@@ -4,6 +4,7 @@
 #include "engines/link/scenario.h"
 #include "workloads/link/schema.h"
 
+/* Fills the scenario, or refuses an impossible combination of parameters. */
 ss_status ss_link_scenario_make(ss_link_scenario *scenario, const ss_link_params *params,
                                 uint64_t seed, ss_error *err);
 
