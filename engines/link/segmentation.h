@@ -68,21 +68,23 @@ SS_INLINE void ss_link_segment_item(const ss_link_bits_args *args, uint32_t item
     const int block = ss_take_index(&rest, transport->blocks);
     args->blocks[item] =
         ss_bits_field(args->sent + (size_t)rest * ss_link_transport_words(transport),
-                      block * transport->segment_bits + first, transport->segment_bits - first);
+                      block * transport->transport_bits_per_block + first,
+                      transport->transport_bits_per_block - first);
 }
 
 /* Returns the 32 decoded bits of a transport block from a position on, with zeros after its end. */
 SS_INLINE uint32_t ss_link_decoded_word(const ss_link_transport *transport,
                                         const uint32_t *decisions, int position)
 {
-    const int lifting = transport->lifting, segment = transport->segment_bits;
-    const int end = (int)ss_min(32, transport->blocks * segment - position);
+    const int lifting = transport->lifting, per_block = transport->transport_bits_per_block;
+    const int end = (int)ss_min(32, transport->blocks * per_block - position);
     uint32_t word = 0;
     for (int filled = 0; filled < end;) {
-        const int block = (position + filled) / segment, in_block = (position + filled) % segment;
+        const int block = (position + filled) / per_block,
+                  in_block = (position + filled) % per_block;
         const int column = in_block / lifting, z = in_block % lifting;
         const uint32_t *from = decisions + block * lifting + z;
-        for (const int stop = (int)ss_min(end, filled + ss_min(lifting - z, segment - in_block));
+        for (const int stop = (int)ss_min(end, filled + ss_min(lifting - z, per_block - in_block));
              filled < stop; filled++)
             word |= (*from++ >> column & 1) << filled;
     }

@@ -67,8 +67,8 @@ static void make_words(ss_link_tables *tables, const ss_link_scenario *scenario,
     tables->transport_crc =
         make_crc(transport->crc_bits == SS_LINK_LONG_CRC_BITS ? SS_LINK_CRC_24A : SS_LINK_CRC_16,
                  transport->crc_bits, transport->payload_bits, &cursor);
-    tables->block_crc =
-        make_crc(SS_LINK_CRC_24B, SS_LINK_LONG_CRC_BITS, transport->segment_bits, &cursor);
+    tables->block_crc = make_crc(SS_LINK_CRC_24B, SS_LINK_LONG_CRC_BITS,
+                                 transport->transport_bits_per_block, &cursor);
     tables->fixed_payload = NULL;
     if (scenario->payload_hex)
         read_payload(

@@ -27,8 +27,8 @@ ss_link_transport ss_link_transport_of(int payload_bits, int coded_bits, int64_t
     const int bits = payload_bits + t.crc_bits, most = largest.info_columns * SS_LDPC_MAX_LIFTING;
     t.info_columns = largest.info_columns;
     t.blocks = bits <= most ? 1 : (int)ss_ceil_div(bits, most - SS_LINK_LONG_CRC_BITS);
-    t.segment_bits = bits / t.blocks;
-    t.block_bits = t.segment_bits + (t.blocks > 1 ? SS_LINK_LONG_CRC_BITS : 0);
+    t.transport_bits_per_block = bits / t.blocks;
+    t.block_bits = t.transport_bits_per_block + (t.blocks > 1 ? SS_LINK_LONG_CRC_BITS : 0);
     t.lifting = ss_ldpc_lifting_from((int)ss_ceil_div(t.block_bits, filled_columns(t.graph, bits)));
     t.buffer_bits = ss_link_buffer_position(&t, ss_ldpc_columns(&largest) * t.lifting);
     return t;

@@ -11,9 +11,9 @@
 enum { SS_LINK_VERSIONS = 4, SS_LINK_PUNCTURED_COLUMNS = 2, SS_LINK_LONG_CRC_BITS = 24 };
 
 typedef struct {
-    int payload_bits, crc_bits; /* A, and the length of its CRC. */
-    int blocks, block_bits;     /* C and K'. */
-    int segment_bits;           /* The bits of the transport block in each code block. */
+    int payload_bits, crc_bits;   /* A, and the length of its CRC. */
+    int blocks, block_bits;       /* C and K'. */
+    int transport_bits_per_block; /* The bits of the transport block in each code block. */
     int graph, lifting, info_columns;
     int buffer_bits; /* The length of the circular buffer. */
     int coded_bits;  /* G, the bits of one transmission. */
@@ -23,7 +23,7 @@ typedef struct {
 SS_BEGIN_C
 
 /* Returns the sizes for a payload whose target code rate is rate_bits / rate_whole. They are usable
- * only if `blocks` times `segment_bits` is the payload with its CRC. */
+ * only if `blocks` times `transport_bits_per_block` is the payload with its CRC. */
 ss_link_transport ss_link_transport_of(int payload_bits, int coded_bits, int64_t rate_bits,
                                        int64_t rate_whole, int bits_per_symbol, int layers);
 

@@ -144,21 +144,21 @@ ss_status ss_checkpoint_range_of_point(const ss_checkpoint *checkpoint, size_t p
 }
 
 /* A job that stops on errors records each point's units in order, so no others need be read. */
-static ss_status scan_prefixes(const ss_checkpoint *checkpoint, ss_checkpoint_status *status,
+static ss_status scan_prefixes(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                                ss_error *err)
 {
     for (size_t point = 0; point < checkpoint->partition->points; point++) {
         ss_unit_range range;
         if (ss_checkpoint_range_of_point(checkpoint, point, &range, err))
             return err->status;
-        status->done += range.units;
+        progress->done += range.units;
         if (range.units > 0)
-            status->recorded_end = range.first_unit + range.units;
+            progress->recorded_end = range.first_unit + range.units;
     }
     return SS_OK;
 }
 
-static ss_status scan_units(const ss_checkpoint *checkpoint, ss_checkpoint_status *status,
+static ss_status scan_units(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                             ss_error *err)
 {
     const uint64_t units = ss_partition_units(checkpoint->partition);
@@ -169,16 +169,16 @@ static ss_status scan_units(const ss_checkpoint *checkpoint, ss_checkpoint_statu
                          ss_min(BLOCK, units - unit) * sizeof *checksums, err))
             return err->status;
         if (checksums[unit % BLOCK]) {
-            status->done++;
-            status->recorded_end = unit + 1;
+            progress->done++;
+            progress->recorded_end = unit + 1;
         } else {
-            status->first_pending = ss_min(status->first_pending, unit);
+            progress->first_pending = ss_min(progress->first_pending, unit);
         }
     }
     return SS_OK;
 }
 
-static ss_status scan_points(const ss_checkpoint *checkpoint, ss_checkpoint_status *status,
+static ss_status scan_points(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                              ss_error *err)
 {
     const ss_partition *partition = checkpoint->partition;
@@ -188,30 +188,30 @@ static ss_status scan_points(const ss_checkpoint *checkpoint, ss_checkpoint_stat
                                                ss_min(BLOCK, partition->points - point), err))
             return err->status;
         if (!finished[point % BLOCK])
-            status->first_pending =
-                ss_min(status->first_pending, partition->first_unit[point + 1] - 1);
+            progress->first_pending =
+                ss_min(progress->first_pending, partition->first_unit[point + 1] - 1);
     }
     return SS_OK;
 }
 
-ss_status ss_checkpoint_read_status(const ss_checkpoint *checkpoint, ss_checkpoint_status *status,
+ss_status ss_checkpoint_read_status(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                                     ss_error *err)
 {
     const uint64_t units = ss_partition_units(checkpoint->partition);
-    *status = (ss_checkpoint_status){.first_pending = units};
-    if (read_section(checkpoint, SS_SECTION_WATERMARK, 0, &status->watermark,
-                     sizeof status->watermark, err) ||
-        read_section(checkpoint, SS_SECTION_UNCHECKED, 0, &status->unchecked,
-                     sizeof status->unchecked, err) ||
-        read_section(checkpoint, SS_SECTION_SECONDS, 0, &status->seconds, sizeof status->seconds,
-                     err) ||
-        (checkpoint->partition->stops_on_errors ? scan_prefixes : scan_units)(checkpoint, status,
+    *progress = (ss_checkpoint_status){.first_pending = units};
+    if (read_section(checkpoint, SS_SECTION_WATERMARK, 0, &progress->watermark,
+                     sizeof progress->watermark, err) ||
+        read_section(checkpoint, SS_SECTION_UNCHECKED, 0, &progress->unchecked,
+                     sizeof progress->unchecked, err) ||
+        read_section(checkpoint, SS_SECTION_SECONDS, 0, &progress->seconds,
+                     sizeof progress->seconds, err) ||
+        (checkpoint->partition->stops_on_errors ? scan_prefixes : scan_units)(checkpoint, progress,
                                                                               err) ||
-        scan_points(checkpoint, status, err))
+        scan_points(checkpoint, progress, err))
         return err->status;
-    if (status->watermark > units) /* Such a watermark is damaged, and vouches for nothing. */
-        status->watermark = 0;
-    if (status->unchecked > units)
-        status->unchecked = units;
+    if (progress->watermark > units) /* Such a watermark is damaged, and vouches for nothing. */
+        progress->watermark = 0;
+    if (progress->unchecked > units)
+        progress->unchecked = units;
     return SS_OK;
 }

@@ -45,5 +45,5 @@ typedef struct {
     double seconds;     /* The time that all earlier runs have spent. */
 } ss_checkpoint_status;
 
-ss_status ss_checkpoint_read_status(const ss_checkpoint *checkpoint, ss_checkpoint_status *status,
+ss_status ss_checkpoint_read_status(const ss_checkpoint *checkpoint, ss_checkpoint_status *progress,
                                     ss_error *err);

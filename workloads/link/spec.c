@@ -117,12 +117,12 @@ static ss_status size_by_bits(const ss_link_params *p, ss_link_scenario *scenari
     const ss_link_transport t = scenario->transport =
         ss_link_transport_of((int)p->payload_bits, (int)p->coded_bits, p->payload_bits,
                              p->coded_bits, order, slot->layers);
-    if (t.blocks * t.segment_bits != t.payload_bits + t.crc_bits)
+    if (t.blocks * t.transport_bits_per_block != t.payload_bits + t.crc_bits)
         return ss_refuse_parameter(
             err, "payload_bits",
             "payload_bits is %d, which with its CRC does not cut into %d equal code "
             "blocks; %d would",
-            t.payload_bits, t.blocks, t.blocks * (t.segment_bits + 1) - t.crc_bits);
+            t.payload_bits, t.blocks, t.blocks * (t.transport_bits_per_block + 1) - t.crc_bits);
     return t.coded_bits / group >= t.blocks
                ? SS_OK
                : ss_refuse_parameter(
