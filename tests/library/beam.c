@@ -120,11 +120,6 @@ TEST(arrays_of_either_type_and_unit_give_the_bits_of_lists)
     }
 }
 
-static double real_of(const test_results *results, const char *name, size_t index)
-{
-    return ((const double *)test_array(results, name)->data)[index];
-}
-
 /* The directions are more than a chunk of the CPU holds. */
 TEST(the_angles_the_peak_and_the_count_below_the_horizon_are_those_of_the_arrays)
 {
@@ -147,9 +142,9 @@ TEST(the_angles_the_peak_and_the_count_below_the_horizon_are_those_of_the_arrays
     assert_int_equal(*(const int64_t *)test_array(&got, "below_horizon")->data, below);
     assert_memory_equal(test_array(&got, "az_rad")->data, az, sizeof az);
     assert_memory_equal(test_array(&got, "za_rad")->data, za, sizeof za);
-    assert_near(real_of(&got, "peak_power", 0), 1, 1e-9);
-    assert_near(real_of(&got, "peak_za_deg", 0), 0, 0);
-    assert_near(real_of(&got, "peak_az_deg", 0), az[400000] * 180 / SS_PI, 1e-12);
+    assert_near(test_real(&got, "peak_power", 0), 1, 1e-9);
+    assert_near(test_real(&got, "peak_za_deg", 0), 0, 0);
+    assert_near(test_real(&got, "peak_az_deg", 0), az[400000] * 180 / SS_PI, 1e-12);
     test_results_free(&got);
     sigsweep_close(handle);
 }
@@ -373,7 +368,7 @@ TEST(a_job_with_a_function_keeps_the_beams_and_the_peaks)
         assert_done(set_radians(plain, jobs[i], LISTED));
         test_results got = test_compute_point(reduced, 0);
         check_point(plain, &got);
-        assert_near(real_of(&got, "angle", 0), mean, 1e-13);
+        assert_near(test_real(&got, "angle", 0), mean, 1e-13);
         test_results_free(&got);
         sigsweep_close(reduced);
         sigsweep_close(plain);

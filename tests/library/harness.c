@@ -128,6 +128,11 @@ const sigsweep_array *test_array(const test_results *results, const char *name)
     abort();
 }
 
+double test_real(const test_results *results, const char *name, size_t index)
+{
+    return ((const double *)test_array(results, name)->data)[index];
+}
+
 /* Compares an array with its place in the whole point's, row by row. Returns its bytes. */
 static size_t compare_part(const sigsweep_array *part, const sigsweep_array *whole)
 {

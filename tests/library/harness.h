@@ -44,6 +44,9 @@ void test_results_free(test_results *results);
 /* Returns the array of this name, or fails. */
 const sigsweep_array *test_array(const test_results *results, const char *name);
 
+/* Returns one item of an array of doubles. */
+double test_real(const test_results *results, const char *name, size_t index);
+
 /* Fails unless `all` has each array of `some`, with the same shape and bits. */
 void test_assert_same(const test_results *some, const test_results *all);
 

@@ -110,11 +110,6 @@ static void close_with(function *f, sigsweep *handle)
     free_batch(f);
 }
 
-static double real_of(const test_results *results, const char *name, int index)
-{
-    return ((const double *)test_array(results, name)->data)[index];
-}
-
 /* Checks the mean of "first" and its error against direct sums in long double, in which each group
  * of `group` items counts as one value. */
 static void check_first(const test_results *results, uint64_t groups, uint64_t group)
@@ -124,16 +119,16 @@ static void check_first(const test_results *results, uint64_t groups, uint64_t g
     for (uint64_t i = 0; i < groups; i++) {
         long double value = 0;
         for (uint64_t item = i * group; item < (i + 1) * group; item++) {
-            assert_near(real_of(results, "first_each", (int)item),
+            assert_near(test_real(results, "first_each", (int)item),
                         shift + value_of(samples, item, 0), 0);
-            value += (real_of(results, "first_each", (int)item) - shift) / group;
+            value += (test_real(results, "first_each", (int)item) - shift) / group;
         }
         sum += value;
         squares += value * value;
     }
     const double error = (double)sqrtl((squares - sum * sum / groups) / (groups - 1) / groups);
-    assert_near(real_of(results, "first", 0), shift + sum / groups, 1e-14 * shift);
-    assert_near(real_of(results, "first_stderr", 0), error, 1e-3 * error);
+    assert_near(test_real(results, "first", 0), shift + sum / groups, 1e-14 * shift);
+    assert_near(test_real(results, "first_stderr", 0), error, 1e-3 * error);
 }
 
 TEST(a_mean_and_its_error_are_those_of_the_items_even_far_from_zero)
@@ -150,8 +145,8 @@ TEST(a_mean_and_its_error_are_those_of_the_items_even_far_from_zero)
         for (int path = 0; path < PATHS; path++)
             hits += value_of(test_array(&results, "samples"), path, k) > 0;
         const double p = hits / PATHS;
-        assert_near(real_of(&results, "pair", k), p, 0);
-        assert_near(real_of(&results, "pair_stderr", k), sqrt(p * (1 - p) / (PATHS - 1)), 1e-15);
+        assert_near(test_real(&results, "pair", k), p, 0);
+        assert_near(test_real(&results, "pair_stderr", k), sqrt(p * (1 - p) / (PATHS - 1)), 1e-15);
     }
     assert_string_equal(test_array(&results, "pair_each")->axes[1], "value_2");
     assert_null(sigsweep_warning(handle, 0));
@@ -180,8 +175,8 @@ TEST(the_error_of_sobol_points_is_the_spread_of_their_replicates)
     for (int component = 0; component < 15; component++) {
         double sum = 0;
         for (int index = 0; index < 100; index++)
-            sum += real_of(&results, "samples", component * 100 + index);
-        assert_near(real_of(&results, "sample_mean", component), sum / 100, 1e-14);
+            sum += test_real(&results, "samples", component * 100 + index);
+        assert_near(test_real(&results, "sample_mean", component), sum / 100, 1e-14);
     }
     test_results_free(&results);
     assert_done(sigsweep_set_job(
@@ -189,7 +184,7 @@ TEST(the_error_of_sobol_points_is_the_spread_of_their_replicates)
         "sobol = { dimensions = 2; count = 8; precision = \"double\"; }; reduce = { " FUNCTION "};",
         NULL, NULL, 0));
     results = test_compute_point(handle, 0);
-    assert_true(isnan(real_of(&results, "first_stderr", 0)));
+    assert_true(isnan(test_real(&results, "first_stderr", 0)));
     test_results_free(&results);
     close_with(&f, handle);
 }

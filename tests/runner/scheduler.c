@@ -4,9 +4,7 @@
 #include "runner/scheduler.h"
 #include "math/random.h"
 #include "runner/checkpoint/checksum.h"
-#include "runner/output.h"
-#include "runner/prepare.h"
-#include "tests/check.h"
+#include "tests/runner/result.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -25,10 +23,7 @@ typedef struct {
 } simulated_rank;
 
 static struct {
-    char path[64];
-    ss_plan plan;
-    ss_output output;
-    ss_checkpoint checkpoint;
+    test_result result;
     ss_scheduler scheduler;
     simulated_rank ranks[MOST_RANKS];
     int times_computed[UNITS], times_finished[POINTS];
@@ -39,17 +34,8 @@ static ss_error err;
 static int create_result(__attribute__((unused)) void **state)
 {
     memset(&cluster, 0, sizeof cluster);
-    snprintf(cluster.path, sizeof cluster.path, "scheduler-%d.h5", (int)getpid());
-    const ss_prepare_request request = {.job_path = "job.cfg", .result_path = cluster.path};
-    const ss_bytes text = {.data = (unsigned char *)job, .size = strlen(job)};
-    const ss_provenance provenance = {.job = job, .inputs = {"", "", ""}, .device = "none"};
-    const ss_output_job output_job = {&cluster.plan, NULL, &provenance};
-    const char *path;
-    cluster.checkpoint.partition = &cluster.plan.partition;
-    return ss_prepare_job(&request, &text, &cluster.plan, &path, &err) ||
-           ss_output_choose(&cluster.output, path, &cluster.plan, NULL, &err) ||
-           ss_output_lock(&cluster.output, &err) ||
-           ss_output_open(&cluster.output, &output_job, true, &cluster.checkpoint, &err);
+    test_result_create(&cluster.result, job);
+    return 0;
 }
 
 static int remove_result(__attribute__((unused)) void **state)
@@ -57,17 +43,15 @@ static int remove_result(__attribute__((unused)) void **state)
     for (int rank = 0; rank < MOST_RANKS; rank++)
         ss_bytes_free(&cluster.ranks[rank].records.bytes);
     ss_scheduler_free(&cluster.scheduler);
-    ss_file_close(&cluster.checkpoint.file);
-    ss_output_release(&cluster.output);
-    ss_plan_free(&cluster.plan);
-    return unlink(cluster.path);
+    test_result_remove(&cluster.result);
+    return 0;
 }
 
 /* ---- A simulated rank ---- */
 
 static void finish_point(const ss_records *records, size_t point)
 {
-    const uint64_t *first_unit = cluster.plan.partition.first_unit;
+    const uint64_t *first_unit = cluster.result.plan.partition.first_unit;
     for (uint64_t unit = first_unit[point]; unit < first_unit[point + 1]; unit++)
         assert_int_equal(*(uint64_t *)ss_records_partial(records, unit), unit + 1);
     cluster.times_finished[point] += !ss_checksum_point_is_intact(records, point);
@@ -87,7 +71,7 @@ static void compute_unit(const ss_records *records, size_t point, uint64_t unit)
 /* Executes up to `most` units of the rank's assignment, and returns its report on them. */
 static ss_assignment_report execute(int rank, uint64_t most)
 {
-    const ss_partition *partition = &cluster.plan.partition;
+    const ss_partition *partition = &cluster.result.plan.partition;
     simulated_rank *own = &cluster.ranks[rank];
     const ss_unit_range range = own->assignment.range;
     ss_assignment_report report = {.unsynced_from = SS_NO_UNIT, .wanted_units = UNITS};
@@ -123,8 +107,9 @@ static ss_assignment_kind exchange(int rank, ss_assignment_report report)
 static void start_round(int ranks)
 {
     ss_scheduler_free(&cluster.scheduler);
-    assert_ok(ss_scheduler_start(&cluster.scheduler, &cluster.checkpoint, NULL, ranks, true, &err),
-              &err);
+    assert_ok(
+        ss_scheduler_start(&cluster.scheduler, &cluster.result.checkpoint, NULL, ranks, true, &err),
+        &err);
     for (int rank = 0; rank < ranks; rank++) {
         cluster.ranks[rank].assignment = (ss_assignment){0};
         exchange(rank, execute(rank, 0));
@@ -144,7 +129,7 @@ static ss_assignment_kind work_alone(int rank)
 static ss_checkpoint_status stored_status(void)
 {
     ss_checkpoint_status status;
-    assert_ok(ss_checkpoint_read_status(&cluster.checkpoint, &status, &err), &err);
+    assert_ok(ss_checkpoint_read_status(&cluster.result.checkpoint, &status, &err), &err);
     return status;
 }
 

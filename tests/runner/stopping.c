@@ -3,10 +3,8 @@
  * every point must end. */
 #include "math/random.h"
 #include "runner/checkpoint/checksum.h"
-#include "runner/output.h"
-#include "runner/prepare.h"
 #include "runner/scheduler.h"
-#include "tests/check.h"
+#include "tests/runner/result.h"
 
 #include <signal.h>
 #include <string.h>
@@ -28,12 +26,10 @@ typedef struct {
 } simulated_rank;
 
 static struct {
-    char path[64], job[256];
+    char job[256];
     const error_model *models; /* [point] */
     uint64_t seed;
-    ss_plan plan;
-    ss_output output;
-    ss_checkpoint checkpoint;
+    test_result result;
     ss_scheduler scheduler;
     simulated_rank ranks[MOST_RANKS];
     uint64_t most_units; /* No rank does more units of an assignment than this. */
@@ -53,20 +49,11 @@ static void create_result(const error_model *models, size_t points, uint64_t see
     cluster.models = models;
     cluster.seed = seed;
     cluster.most_units = CAP;
-    snprintf(cluster.path, sizeof cluster.path, "stopping-%d.h5", (int)getpid());
     snprintf(cluster.job, sizeof cluster.job,
              "channel = { measure_ber = true; store = false; batch = 1; min_errors = %d; "
              "realizations = %d; }; sweep = { snr_db = { from = 1; to = %zu; step = 1; }; };",
              MIN_ERRORS, CAP, points);
-    const ss_prepare_request request = {.job_path = "job.cfg", .result_path = cluster.path};
-    const ss_bytes text = {.data = (unsigned char *)cluster.job, .size = strlen(cluster.job)};
-    const ss_provenance provenance = {.job = cluster.job, .inputs = {"", "", ""}, .device = "none"};
-    const ss_output_job output_job = {&cluster.plan, NULL, &provenance};
-    const char *path;
-    cluster.checkpoint.partition = &cluster.plan.partition;
-    assert_ok(ss_prepare_job(&request, &text, &cluster.plan, &path, &err), &err);
-    assert_ok(ss_output_choose(&cluster.output, path, &cluster.plan, NULL, &err), &err);
-    assert_ok(ss_output_open(&cluster.output, &output_job, true, &cluster.checkpoint, &err), &err);
+    test_result_create(&cluster.result, cluster.job);
 }
 
 static void remove_result(void)
@@ -74,10 +61,7 @@ static void remove_result(void)
     for (int rank = 0; rank < MOST_RANKS; rank++)
         ss_bytes_free(&cluster.ranks[rank].records.bytes);
     ss_scheduler_free(&cluster.scheduler);
-    ss_file_close(&cluster.checkpoint.file);
-    ss_output_release(&cluster.output);
-    ss_plan_free(&cluster.plan);
-    assert_int_equal(unlink(cluster.path), 0);
+    test_result_remove(&cluster.result);
 }
 
 static double uniform(uint64_t stream, uint64_t number)
@@ -128,8 +112,8 @@ static void execute(simulated_rank *own)
                                          .unsynced_from = SS_NO_UNIT,
                                          .wanted_units = 600};
     if (own->report.changed)
-        assert_ok(ss_records_arrange(&own->records, &cluster.plan.partition, &own->assignment.range,
-                                     &err),
+        assert_ok(ss_records_arrange(&own->records, &cluster.result.plan.partition,
+                                     &own->assignment.range, &err),
                   &err);
     if (kind == SS_ASSIGNMENT_COMPUTE)
         compute_units(own);
@@ -142,8 +126,9 @@ static void execute(simulated_rank *own)
 static void start_round(int ranks)
 {
     ss_scheduler_free(&cluster.scheduler);
-    assert_ok(ss_scheduler_start(&cluster.scheduler, &cluster.checkpoint, NULL, ranks, true, &err),
-              &err);
+    assert_ok(
+        ss_scheduler_start(&cluster.scheduler, &cluster.result.checkpoint, NULL, ranks, true, &err),
+        &err);
     for (int rank = 0; rank < ranks; rank++) {
         cluster.ranks[rank].assignment = (ss_assignment){.kind = SS_ASSIGNMENT_WAIT};
         execute(&cluster.ranks[rank]);
@@ -171,12 +156,12 @@ static void check_point(size_t point, ss_records *records)
 {
     const uint64_t needed = units_needed(point), first = point * CAP;
     ss_unit_range range;
-    assert_ok(ss_checkpoint_range_of_point(&cluster.checkpoint, point, &range, &err), &err);
+    assert_ok(ss_checkpoint_range_of_point(&cluster.result.checkpoint, point, &range, &err), &err);
     assert_int_equal(range.units, needed);
-    assert_ok(ss_checkpoint_read(&cluster.checkpoint, &range, records, &err), &err);
+    assert_ok(ss_checkpoint_read(&cluster.result.checkpoint, &range, records, &err), &err);
     assert_true(ss_checksum_point_is_intact(records, point));
     range.units = ss_min(CAP, 2 * needed + 1000);
-    assert_ok(ss_checkpoint_read(&cluster.checkpoint, &range, records, &err), &err);
+    assert_ok(ss_checkpoint_read(&cluster.result.checkpoint, &range, records, &err), &err);
     for (uint64_t unit = first; unit < first + range.units; unit++) {
         const bool used = unit < first + needed;
         assert_int_equal(*(uint64_t *)ss_records_partial(records, unit), used ? unit + 1 : 0);
@@ -192,7 +177,7 @@ static uint64_t complete_job(void)
     run_ranks(10000000);
     assert_ok(ss_scheduler_end(&cluster.scheduler, SS_OK, &err), &err);
     uint64_t needed = 0;
-    for (size_t point = 0; point < cluster.plan.partition.points; point++) {
+    for (size_t point = 0; point < cluster.result.plan.partition.points; point++) {
         check_point(point, &cluster.ranks[0].records);
         needed += units_needed(point);
     }
