@@ -1,90 +1,19 @@
+/* Takes the workers' reports, and chooses their assignments. */
 #include "runner/scheduler.h"
 
 #include "core/clock.h"
-#include "core/text.h"
-#include "runner/checkpoint/checksum.h"
-#include "runner/stop_request.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
+#include "runner/watermark.h"
 
 /* This means "no assignment has been chosen". If it is still the choice when the scheduler replies,
  * the rank exits. */
 static const ss_assignment no_assignment = {.kind = SS_ASSIGNMENT_EXIT};
-
-static bool stops_on_errors(const ss_scheduler *scheduler)
-{
-    return scheduler->checkpoint->partition->stops_on_errors;
-}
-
-/* ---- The durable watermark ---- */
-
-/* Returns the lowest unit in the queue, or SS_NO_UNIT. A job that stops on errors trusts no
- * watermark, so its own stays at 0 until it is complete. */
-static uint64_t lowest_queued(const ss_scheduler *scheduler)
-{
-    if (stops_on_errors(scheduler))
-        return scheduler->points_left ? 0 : SS_NO_UNIT;
-    return ss_work_queue_lowest(&scheduler->queue);
-}
-
-/* Writes the watermark, and with it the time that all runs of the job have spent so far. */
-static ss_status write_watermark(ss_scheduler *scheduler, uint64_t watermark, ss_error *err)
-{
-    const ss_checkpoint *checkpoint = scheduler->checkpoint;
-    const double seconds = scheduler->before.seconds + ss_clock() - scheduler->progress.start_s;
-    watermark = ss_min(watermark, ss_partition_units(checkpoint->partition));
-    if (scheduler->changed &&
-        ss_file_write(&checkpoint->file, checkpoint->offsets[SS_SECTION_SECONDS], &seconds,
-                      sizeof seconds, err))
-        return err->status;
-    return ss_file_write(&checkpoint->file, checkpoint->offsets[SS_SECTION_WATERMARK], &watermark,
-                         sizeof watermark, err);
-}
-
-/* Returns the lowest unit that a sync starting now could not vouch for. That unit is in the queue,
- * or is assigned, or has hyperslabs that its worker has not synced. A point that is being finished
- * holds back only its last unit, so that a resumed run would finish it again. */
-static uint64_t lowest_not_durable(const ss_scheduler *scheduler)
-{
-    uint64_t lowest = lowest_queued(scheduler);
-    for (const ss_scheduler_rank *rank = scheduler->ranks;
-         rank < scheduler->ranks + scheduler->rank_count; rank++) {
-        const ss_unit_range *range = &rank->assignment.range;
-        lowest = ss_min(lowest, rank->unsynced_from);
-        if (range->units)
-            lowest = ss_min(
-                lowest, range->first_unit +
-                            (rank->assignment.kind == SS_ASSIGNMENT_FINISH ? range->units - 1 : 0));
-    }
-    return lowest;
-}
-
-/* Moves the watermark when a background sync has ended, and begins the next sync when it is due.
- * This runs only when a report arrives. A round that re-reads a complete file leaves the watermark
- * alone, so that an undamaged file is not written to at all. */
-static ss_status advance_watermark(ss_scheduler *scheduler)
-{
-    const bool was_running = scheduler->syncer.running;
-    if (scheduler->verifies_all)
-        return SS_OK;
-    if (ss_syncer_collect(&scheduler->syncer, false, &scheduler->error) ||
-        (was_running && !scheduler->syncer.running &&
-         write_watermark(scheduler, scheduler->pending_watermark, &scheduler->error)))
-        return scheduler->error.status;
-    if (ss_syncer_begin_if_due(&scheduler->syncer))
-        scheduler->pending_watermark = lowest_not_durable(scheduler);
-    return SS_OK;
-}
-
-/* ---- Reports and assignments ---- */
 
 /* Puts an assignment of which nothing was done back into the queue. A point is finished by the rank
  * that reports its last outstanding unit, so for a FINISH one unit of the point goes back. */
 static ss_status requeue(ss_scheduler *scheduler, const ss_assignment *assignment)
 {
     const ss_unit_range *range = &assignment->range;
-    if (stops_on_errors(scheduler))
+    if (ss_scheduler_stops_on_errors(scheduler))
         return ss_point_queue_put_back(&scheduler->point_queue, assignment, &scheduler->error);
     if (assignment->kind != SS_ASSIGNMENT_FINISH)
         return ss_work_queue_add(&scheduler->queue, range->first_unit, range->units,
@@ -164,7 +93,7 @@ static ss_assignment take_report(ss_scheduler *scheduler, const ss_assignment *a
     scheduler->repaired += report->repaired;
     scheduler->changed |= report->changed;
     scheduler->syncer.bytes += report->hyperslab_bytes + records->bytes.size;
-    if (stops_on_errors(scheduler))
+    if (ss_scheduler_stops_on_errors(scheduler))
         return report_to_point_queue(scheduler, assignment, report, records);
     scheduler->computed +=
         report->computed + (assignment->kind == SS_ASSIGNMENT_FINISH && report->changed);
@@ -227,7 +156,7 @@ static ss_assignment next_assignment(ss_scheduler *scheduler, const ss_assignmen
     scheduler->failed |= failed;
     records->bytes.size = 0;
     if (assignment.kind == SS_ASSIGNMENT_EXIT && !scheduler->stop_reason && !scheduler->failed)
-        assignment = stops_on_errors(scheduler)
+        assignment = ss_scheduler_stops_on_errors(scheduler)
                          ? next_from_point_queue(scheduler, last, report->wanted_units)
                          : next_work(scheduler, report->wanted_units);
     scheduler->failed = scheduler->failed || read_records(scheduler, &assignment, records);
@@ -256,7 +185,7 @@ ss_assignment ss_scheduler_exchange(ss_scheduler *scheduler, int rank,
         scheduler->busy_ranks -= entry->assignment.range.units > 0;
         assignment = next_assignment(scheduler, &entry->assignment, report, records);
         assign(scheduler, rank, assignment, report->unsynced_from);
-        scheduler->failed = scheduler->failed || advance_watermark(scheduler);
+        scheduler->failed = scheduler->failed || ss_watermark_advance(scheduler);
     }
     pthread_mutex_unlock(&scheduler->lock);
     return assignment;
@@ -308,177 +237,4 @@ void ss_scheduler_write(ss_scheduler *scheduler, uint64_t offset, const ss_bytes
         scheduler->failed |= ss_file_write(&scheduler->checkpoint->file, offset, data->data,
                                            data->size, &scheduler->error);
     pthread_mutex_unlock(&scheduler->lock);
-}
-
-/* ---- The start and the end of a round ---- */
-
-/* A round that starts inside a point trusts the point's earlier units, but their partial results
- * have yet to go into its summaries. This checks those, and moves `first` back to the first that is
- * damaged. */
-static ss_status check_partials(const ss_checkpoint *checkpoint, uint64_t *first, ss_error *err)
-{
-    const size_t point = ss_partition_point_of(checkpoint->partition, *first);
-    const uint64_t start = checkpoint->partition->first_unit[point];
-    const ss_unit_range trusted = {start, *first - start, point, 0};
-    ss_records records = {0};
-    const ss_status status =
-        trusted.units ? ss_checkpoint_read(checkpoint, &trusted, &records, err) : SS_OK;
-    for (uint64_t unit = start; status == SS_OK && unit < *first; unit++)
-        if (!ss_checksum_partial_is_intact(&records, point, unit))
-            *first = unit;
-    ss_bytes_free(&records.bytes);
-    return status;
-}
-
-/* Queues the units from `first` on, apart from those of trusted points. It goes from the last point
- * down, which is the order in which the queue takes them most quickly. */
-static ss_status fill_queue(ss_scheduler *scheduler, uint64_t first, const bool *trusted,
-                            ss_error *err)
-{
-    const ss_partition *partition = scheduler->checkpoint->partition;
-    uint64_t end = ss_partition_units(partition);
-    for (size_t point = trusted ? partition->points : 0; point-- > 0;) {
-        if (!trusted[point] || partition->first_unit[point] < first)
-            continue;
-        const uint64_t after = partition->first_unit[point + 1];
-        if (ss_work_queue_add(&scheduler->queue, after, end - after, err))
-            return err->status;
-        end = partition->first_unit[point];
-        scheduler->points_left--;
-    }
-    return ss_work_queue_add(&scheduler->queue, first, end - first, err);
-}
-
-/* Queues the units from `first` on. If that is below the watermark, the watermark is lowered before
- * anything there is rewritten. */
-static ss_status start_at(ss_scheduler *scheduler, uint64_t first, const bool *trusted, bool quiet,
-                          ss_error *err)
-{
-    const ss_partition *partition = scheduler->checkpoint->partition;
-    if (check_partials(scheduler->checkpoint, &first, err))
-        return err->status;
-    const size_t point = ss_partition_point_of(partition, first);
-    scheduler->units_done[point] = first - partition->first_unit[point];
-    scheduler->points_left = partition->points - point;
-    if (fill_queue(scheduler, first, trusted, err))
-        return err->status;
-    const uint64_t units = ss_partition_units(partition);
-    scheduler->first_unit = first;
-    scheduler->progress = ss_progress_start(units, units - scheduler->queue.units, quiet);
-    if (first < scheduler->before.watermark && !scheduler->verifies_all &&
-        (write_watermark(scheduler, first, err) || ss_file_sync(&scheduler->checkpoint->file, err)))
-        return err->status;
-    return SS_OK;
-}
-
-/* Starts a round of a job that stops on errors, which checks all records here and now. */
-static ss_status start_point_queue(ss_scheduler *scheduler, bool quiet, ss_error *err)
-{
-    const ss_partition *partition = scheduler->checkpoint->partition;
-    const uint64_t units = ss_partition_units(partition);
-    ss_point_queue *queue = &scheduler->point_queue;
-    if (ss_point_queue_start(queue, scheduler->checkpoint, scheduler->rank_count,
-                             scheduler->before.done > 0, err))
-        return err->status;
-    scheduler->points_left = queue->points_left;
-    scheduler->verifies_all = queue->points_left == 0 && scheduler->before.watermark == units;
-    scheduler->progress = ss_progress_start(units, queue->used_units, quiet);
-    scheduler->progress.points = partition->points;
-    scheduler->progress.points_done = partition->points - queue->points_left;
-    return SS_OK;
-}
-
-ss_status ss_scheduler_start(ss_scheduler *scheduler, const ss_checkpoint *checkpoint,
-                             const bool *trusted, int ranks, bool quiet, ss_error *err)
-{
-    const ss_partition *partition = checkpoint->partition;
-    *scheduler = (ss_scheduler){
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .checkpoint = checkpoint,
-        .rank_count = ranks,
-        .others_present = ranks - 1,
-        .ranks = ss_calloc(ranks * sizeof *scheduler->ranks, err),
-        .units_done = ss_calloc(partition->points * sizeof *scheduler->units_done, err),
-        .syncer = ss_syncer_for(&checkpoint->file, SS_SYNCER_BYTES)};
-    if (!scheduler->ranks || !scheduler->units_done ||
-        ss_checkpoint_read_status(checkpoint, &scheduler->before, err))
-        return err->status;
-    for (int rank = 0; rank < ranks; rank++)
-        scheduler->ranks[rank].unsynced_from = SS_NO_UNIT;
-    if (stops_on_errors(scheduler))
-        return start_point_queue(scheduler, quiet, err);
-    const uint64_t first = ss_min(scheduler->before.watermark, scheduler->before.first_pending);
-    scheduler->verifies_all = first == ss_partition_units(partition);
-    return start_at(scheduler, scheduler->verifies_all ? 0 : first, trusted, quiet, err);
-}
-
-/* Syncs the records, and then moves the watermark to the first unit that is still queued, or to the
- * end of the job. A complete file that proved intact is left untouched. */
-static ss_status make_durable(ss_scheduler *scheduler, ss_error *err)
-{
-    const ss_file *file = &scheduler->checkpoint->file;
-    const uint64_t watermark = lowest_queued(scheduler);
-    if (scheduler->verifies_all && !scheduler->changed && watermark == SS_NO_UNIT)
-        return SS_OK;
-    return ss_file_sync(file, err) || write_watermark(scheduler, watermark, err) ||
-                   ss_file_sync(file, err)
-               ? err->status
-               : SS_OK;
-}
-
-/* Says how far a stopped job has come. Units that are done but have yet to be re-read count too,
- * unless re-reading is all that is left. */
-static ss_status describe_stop(const ss_scheduler *scheduler, ss_error *err)
-{
-    const ss_progress *progress = &scheduler->progress;
-    const char *reason = ss_stop_request_name(scheduler->stop_reason);
-    if (stops_on_errors(scheduler))
-        return ss_incomplete(err,
-                             "stopped by %s after %" PRIu64 " unit%s, with %" PRIu64 " of %" PRIu64
-                             " points finished; the same command resumes the job",
-                             reason, progress->done, ss_plural(progress->done),
-                             progress->points_done, progress->points);
-    ss_checkpoint_status now;
-    if (ss_checkpoint_read_status(scheduler->checkpoint, &now, err))
-        return err->status;
-    return ss_incomplete(
-        err,
-        "stopped by %s after %" PRIu64 " of %" PRIu64 " units; the same command resumes the job",
-        reason, now.done < progress->total ? now.done : progress->done, progress->total);
-}
-
-ss_status ss_scheduler_end(ss_scheduler *scheduler, ss_status status, ss_error *err)
-{
-    ss_error late;
-    if (ss_syncer_collect(&scheduler->syncer, true, &late) && scheduler->error.status == SS_OK)
-        scheduler->error = late;
-    if (scheduler->error.status != SS_OK) {
-        *err = scheduler->error;
-        status = err->status;
-    }
-    if (status == SS_OK && scheduler->failed)
-        status = ss_fail(err, "a rank failed, and fell silent before it could say why");
-    if (status == SS_OK)
-        status = make_durable(scheduler, err);
-    ss_progress_end(&scheduler->progress, status == SS_OK && scheduler->points_left == 0);
-    if (status != SS_OK || scheduler->points_left == 0)
-        return status;
-    return describe_stop(scheduler, err);
-}
-
-void ss_scheduler_free(ss_scheduler *scheduler)
-{
-    free(scheduler->ranks);
-    free(scheduler->units_done);
-    ss_point_queue_free(&scheduler->point_queue);
-    ss_bytes_free(&scheduler->queue.extents);
-}
-
-uint64_t ss_scheduler_advance(const ss_scheduler *scheduler)
-{
-    if (stops_on_errors(scheduler))
-        return scheduler->computed;
-    const uint64_t reached =
-        ss_min(ss_work_queue_lowest(&scheduler->queue), scheduler->progress.total);
-    return ss_max(scheduler->computed, scheduler->failed ? 0 : reached - scheduler->first_unit);
 }

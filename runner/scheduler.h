@@ -1,7 +1,6 @@
 /* The scheduler runs on rank 0 for one round. It hands out assignments, writes the records that
- * come back into the checkpoint, and advances the durable watermark: the unit below which
- * everything is known to be on the disk. It makes no MPI calls; runner/transport.h carries its
- * messages.
+ * come back into the checkpoint, and advances the durable watermark of runner/watermark.h. It makes
+ * no MPI calls; runner/transport.h carries its messages.
  *
  * A point is "split" if its units are done in more than one assignment. No worker then has all of
  * its partial results, so the point needs a FINISH assignment of its own.
@@ -52,6 +51,11 @@ typedef struct {
     bool failed;     /* The scheduler or a worker has failed, so no more work is handed out. */
     ss_error error;  /* The scheduler's own failure. A worker keeps its message on its own rank. */
 } ss_scheduler;
+
+static inline bool ss_scheduler_stops_on_errors(const ss_scheduler *scheduler)
+{
+    return scheduler->checkpoint->partition->stops_on_errors;
+}
 
 /* Reads from the checkpoint where earlier runs left off, and queues the units from there on.
  * `trusted` may be NULL. Otherwise it says of each point whether it is known to be intact and on
