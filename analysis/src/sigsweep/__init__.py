@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     from . import plot
     from .batch import Batch
     from .dataset import open, open_many
-    from .errors import JobError, JobWarning
+    from .errors import JobError, JobWarning, ResultError
     from .in_memory import compute
     from .pooling import pool
-    from .result import ResultError
     from .sensitivity import cn0_needed
     from .simulator import Simulator
     from .tables import table
@@ -49,7 +48,7 @@ _HOMES = {
     "Batch": "batch",
     "JobError": "errors",
     "JobWarning": "errors",
-    "ResultError": "result",
+    "ResultError": "errors",
     "Simulator": "simulator",
     "cn0_needed": "sensitivity",
     "compute": "in_memory",

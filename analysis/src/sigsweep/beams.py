@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from .errors import ResultError
 from .job import setting
-from .result import ResultError
 
 _BLOCK_BEAMS = 2**20  # A block holds the values of at most this many pairs of a tile and a direction.
 
@@ -95,6 +95,12 @@ def power_title(point: xr.Dataset) -> str:
     return f"mean of {int(unflagged(point).sum())} unflagged tiles"
 
 
+def each_frequency(point: xr.Dataset) -> Iterator[xr.Dataset]:
+    """Yield the point at each of its frequencies, even if a selection has left only one without its axis."""
+    for index in range(point.sizes.get("frequency", 1)):
+        yield point.isel(frequency=index, missing_dims="ignore")
+
+
 def direction_blocks(point: xr.Dataset) -> Iterator[xr.Dataset]:
     """Split a point into blocks of consecutive directions, which are small enough to read."""
     tiles = 1 if _uses_stored_mean(point) else point.sizes.get("tile", 1)
@@ -106,3 +112,8 @@ def direction_blocks(point: xr.Dataset) -> Iterator[xr.Dataset]:
 def xy_power(block: xr.Dataset) -> NDArray[Any]:
     """Return the power at one frequency as [direction, feed], with X before Y."""
     return feed_power(block).transpose("direction", "feed").values[:, :: 1 if feed_names(block) == "XY" else -1]
+
+
+def whole_xy_power(beam: xr.Dataset) -> NDArray[Any]:
+    """Return the same for any number of directions, which are read block by block."""
+    return np.concatenate([xy_power(block) for block in direction_blocks(beam)])

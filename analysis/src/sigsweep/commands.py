@@ -11,9 +11,9 @@ import xarray as xr
 
 from . import __version__, export, figures, reduced, report
 from .dataset import as_dataset
+from .errors import ResultError
 from .job import setting
 from .points import each_point, select
-from .result import ResultError
 from .sources import check_outputs, sigmf_pair
 from .study import Study
 from .tables import first_rows

@@ -12,7 +12,8 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 from . import job, sources, workloads
-from .result import Index, PathLike
+from .hyperslabs import Index
+from .result import PathLike
 from .study import Paths, Study, expand
 
 _MAX_LABELS_READ = 2**20  # An output becomes a coordinate only if it has at most this many values in all points.

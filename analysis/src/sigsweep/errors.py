@@ -1,4 +1,8 @@
-"""The exception and the warning that `Simulator` and `compute` give about a job."""
+"""The exceptions and the warning of the package."""
+
+
+class ResultError(ValueError):
+    """A file is not a readable sigsweep result, or the result does not hold what was asked for."""
 
 
 class JobError(ValueError):

@@ -14,9 +14,10 @@ import pandas as pd
 import xarray as xr
 
 from . import beams, gnss, pixels
+from .errors import ResultError
 from .job import setting
 from .points import describe, one_point
-from .result import PathLike, ResultError
+from .result import PathLike
 from .sources import check_outputs, sigmf_pair
 
 _BLOCK_SAMPLES = 2**21  # A SigMF export holds this many complex samples in memory at once.
@@ -47,6 +48,21 @@ def _interleaved_blocks(samples: xr.DataArray, dtype: str) -> Iterator[bytes]:
         for first in range(0, samples.sizes["sample"], block_length):
             block = samples[realization : realization + block_realizations, :, first : first + block_length].values
             yield block.swapaxes(1, 2).astype(dtype).tobytes()
+
+
+def _sigmf_metadata(point: xr.Dataset, samples: xr.DataArray, datatype: str, sha512: str) -> dict[str, Any]:
+    """Describe a recording of `samples`, whose data file has the hash `sha512`."""
+    core = {
+        "datatype": datatype,
+        "sample_rate": point["sample_rate_hz"].item(),
+        "num_channels": samples.sizes["rx"],
+        "version": "1.2.0",
+        "sha512": sha512,
+        "recorder": f"sigsweep {point.attrs['sigsweep_version']}",
+        "description": f"Each capture is one realization. {describe(point)}\n{point.attrs['job']}",
+    }
+    captures = [{"core:sample_start": i * samples.sizes["sample"]} for i in range(samples.sizes["realization"])]
+    return {"global": {f"core:{key}": value for key, value in core.items()}, "captures": captures, "annotations": []}
 
 
 def to_sigmf(results: xr.Dataset, path: PathLike) -> None:
@@ -87,18 +103,7 @@ def to_sigmf(results: xr.Dataset, path: PathLike) -> None:
         for block in _interleaved_blocks(samples, dtype):
             digest.update(block)
             data.write(block)
-    core = {
-        "datatype": datatype,
-        "sample_rate": point["sample_rate_hz"].item(),
-        "num_channels": samples.sizes["rx"],
-        "version": "1.2.0",
-        "sha512": digest.hexdigest(),
-        "recorder": f"sigsweep {point.attrs['sigsweep_version']}",
-        "description": f"Each capture is one realization. {describe(point)}\n{point.attrs['job']}",
-    }
-    captures = [{"core:sample_start": i * samples.sizes["sample"]} for i in range(samples.sizes["realization"])]
-    meta = {"global": {f"core:{key}": value for key, value in core.items()}, "captures": captures, "annotations": []}
-    meta_path.write_text(json.dumps(meta, indent=2) + "\n")
+    meta_path.write_text(json.dumps(_sigmf_metadata(point, samples, datatype, digest.hexdigest()), indent=2) + "\n")
 
 
 def _gnss_dsp_record(satellite: xr.Dataset) -> dict[str, Any]:

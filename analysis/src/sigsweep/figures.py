@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from . import plot, reduced
+from .errors import ResultError
 from .job import settings, sweep_dims, swept, varying
 from .plot.beam_image import image_axes
 from .plot.common import MAX_CURVES, add_note, plain
+from .plot.curves import pool_for_plot
 from .plot.link import has_retransmissions
 from .points import describe, one_point
-from .pooling import pool_for_plot
-from .result import ResultError
 
 MAX_PANELS = 6  # The greatest number of panels in one figure.
 

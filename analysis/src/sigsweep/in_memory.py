@@ -18,8 +18,9 @@ from ._binding.outputs import size_of
 from ._binding.reducer import Reducer
 from .dataset import as_dataset
 from .errors import JobError, JobWarning
+from .hyperslabs import Index, read_outer
 from .job import settings
-from .result import Array, BaseResult, Index, PathLike, Workload, read_outer
+from .result import Array, BaseResult, PathLike, Workload
 from .study import Study
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from .errors import ResultError
 from .job import setting
-from .result import ResultError
 
 
 def image_cards(point: xr.Dataset) -> list[str]:

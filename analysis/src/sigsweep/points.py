@@ -11,8 +11,8 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from . import sources, workloads
+from .errors import ResultError
 from .job import sweep_dims, swept
-from .result import ResultError
 
 _MAX_LABELS_SEARCHED = 1_000_000  # A selection looks for its value among this many labels of an axis.
 

@@ -12,10 +12,10 @@ import pandas as pd
 import xarray as xr
 
 from .dataset import as_dataset
+from .errors import ResultError
 from .figures import Drawing, drawings
 from .job import sweep_dims, swept
 from .pooling import has_parts, pool
-from .result import ResultError
 from .study import Study
 from .tables import first_rows, rows_per_point
 

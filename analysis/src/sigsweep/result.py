@@ -5,7 +5,6 @@ one hyperslab of each stored array, and a point's summaries are written when all
 """
 
 import json
-import math
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -19,6 +18,8 @@ from numpy.typing import NDArray
 from xarray.backends import CachingFileManager
 
 from . import legacy, text
+from .errors import ResultError
+from .hyperslabs import Index, read_outer
 
 FORMAT_VERSION = 1  # The newest format of result files that this package reads.
 
@@ -28,11 +29,6 @@ FORMAT_VERSION = 1  # The newest format of result files that this package reads.
 ACCESS = {"locking": False, "driver": "stdio"}
 
 PathLike = str | os.PathLike[str]
-Index = NDArray[np.intp]
-
-
-class ResultError(ValueError):
-    """A file is not a readable sigsweep result, or the result does not hold what was asked for."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Workload:
     """What a result file records about its workload, in the attributes of the group `progress`."""
 
     axes: tuple[str, ...]  # The workload's axes, in the order of the columns of progress/lengths.
-    slabs: tuple[str, ...]  # The arrays that units write in hyperslabs. All other outputs are summaries.
+    stored: tuple[str, ...]  # The arrays that units write in hyperslabs. All other outputs are summaries.
     columns: tuple[str, ...]  # The summaries that are columns of the result table.
     table_axis: str  # The axis along which the result table has rows, or "" if it has one row for each point.
     table_filter: str  # The flag along that axis which says whether the table has a row, or "".
@@ -192,7 +188,7 @@ class BaseResult(ABC):
         """
         dims, (points, *inner) = self.arrays[name].dims, np.ix_(*indices)
         finished = self.finished[points]
-        valid = np.ones_like(finished) if name in self.workload.slabs else finished
+        valid = np.ones_like(finished) if name in self.workload.stored else finished
         for dim, index in zip(dims, inner, strict=True):
             if index.max() >= self.length(dim)[points].min():
                 valid = valid & (index < self.length(dim)[points])
@@ -224,9 +220,9 @@ class Result(BaseResult):
         progress = file["progress"]
         self.attrs["parameters"] = _read_parameters(file)
         self._note_reduced(progress.attrs.get("reduced"))
-        axes, slabs, columns = (tuple(progress.attrs[name].split()) for name in ("axes", "slabs", "columns"))
+        axes, stored, columns = (tuple(progress.attrs[name].split()) for name in ("axes", "slabs", "columns"))
         self.workload = Workload(
-            axes, slabs, columns, _read_table_axis(file, columns), progress.attrs.get("table_filter", "")
+            axes, stored, columns, _read_table_axis(file, columns), progress.attrs.get("table_filter", "")
         )
         self.input_sizes = [int(line.split()[0], 16) for line in progress.attrs["inputs"].splitlines()]
         self.function_fingerprint = progress.attrs["inputs"].splitlines()[0] if "reduced" in self.attrs else None
@@ -286,7 +282,7 @@ class Result(BaseResult):
     def is_data(self, name: str, indices: list[Index]) -> NDArray[np.bool_]:
         valid, finished = super().is_data(name, indices), self.finished[indices[0]]
         dims, inner = self.arrays[name].dims, np.ix_(*indices)[1:]
-        if name in self.workload.slabs and not finished.all():
+        if name in self.workload.stored and not finished.all():
             valid = np.broadcast_to(valid, [len(index) for index in indices]).copy()
             for row in np.flatnonzero(~finished):
                 valid[row] &= self._units_done(indices[0][row], dict(zip(dims, inner, strict=True)))[0]
@@ -305,34 +301,3 @@ class Result(BaseResult):
             for axis, unit_length, count in zip(self.workload.axes, unit_shape, grid, strict=True)
         )
         return np.asarray(done[key])
-
-
-def _bounding_slice(index: Index) -> slice:
-    return slice(int(index[0]), int(index[-1]) + 1)
-
-
-def read_outer(variable: Any, indices: list[Index]) -> NDArray[Any]:
-    """Read every combination of the ascending `indices` from an HDF5 variable or a NumPy array.
-
-    One hyperslab reads much faster than many scattered values, so this reads the bounding box of the indices. If the
-    box holds too many unwanted values, it splits the indices at a gap and reads each part in the same way.
-    """
-    wanted = math.prod(map(len, indices))
-    spans = [int(index[-1] - index[0]) + 1 for index in indices]
-    unwanted = math.prod(spans) - wanted
-    # Accept 4,096 unwanted values for the read that is saved, and 64 for each wanted value, but at most 2^20 in all.
-    if unwanted <= min(2**20, 2**12 + 2**6 * wanted):
-        box: NDArray[Any] = variable[tuple(map(_bounding_slice, indices))]
-        return box[np.ix_(*(index - index[0] for index in indices))] if unwanted else box
-    axis = next(i for i, span in enumerate(spans) if span > len(indices[i]))
-    halves = np.split(indices[axis], [_split_position(indices[axis])])
-    return np.concatenate(
-        [read_outer(variable, [*indices[:axis], half, *indices[axis + 1 :]]) for half in halves], axis
-    )
-
-
-def _split_position(index: Index) -> int:
-    """Return the position at which to split ascending indices: just after the middle one of their widest gaps."""
-    gaps = np.diff(index)
-    wide = np.flatnonzero(gaps > max(1, gaps.max() // 2))
-    return int(wide[len(wide) // 2]) + 1

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from .result import ResultError
+from .errors import ResultError
 
 
 def _crossing(curve: NDArray[Any], cn0: NDArray[Any], level: float) -> float:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .result import BaseResult, PathLike, Result, ResultError
+from .errors import ResultError
+from .result import BaseResult, PathLike, Result
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 

@@ -10,7 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import job, legacy, text, workloads
-from .result import Array, BaseResult, Index, PathLike, Result, ResultError
+from .errors import ResultError
+from .hyperslabs import Index
+from .result import Array, BaseResult, PathLike, Result
 
 Paths = PathLike | Iterable[PathLike]
 

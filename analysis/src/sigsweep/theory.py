@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special, stats
 
-from .result import ResultError
+from .errors import ResultError
 
 Reals = NDArray[np.float64]
 
@@ -80,9 +80,8 @@ def wilson_interval(share: Reals, trials: ArrayLike) -> tuple[Reals, Reals]:
     """
     z2_over_n = special.ndtri(0.975) ** 2 / np.asarray(trials)
     centre, half_width = share + z2_over_n / 2, np.sqrt(z2_over_n * share * (1 - share) + z2_over_n**2 / 4)
-    return np.minimum((centre - half_width) / (1 + z2_over_n), share), np.maximum(
-        (centre + half_width) / (1 + z2_over_n), share
-    )
+    low, high = (centre - half_width) / (1 + z2_over_n), (centre + half_width) / (1 + z2_over_n)
+    return np.minimum(low, share), np.maximum(high, share)
 
 
 def throughput_interval(

@@ -32,7 +32,7 @@ def _flush_output() -> None:
 
 
 def _print_traceback(error: BaseException) -> None:
-    """Print an exception from the user's first frame on, in one piece, so that those of several ranks do not mix."""
+    """Print an exception from the user's first frame on, with one write, so that those of several ranks do not mix."""
     frames = error.__traceback__
     while frames and Path(frames.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
         frames = frames.tb_next

@@ -10,8 +10,8 @@ from astropy.io import fits
 from numpy.typing import NDArray
 
 from .. import beams, pixels
+from ..errors import ResultError
 from ..job import setting
-from ..result import ResultError
 from . import keywords
 
 
@@ -29,10 +29,7 @@ def _efield(point: xr.Dataset) -> NDArray[Any]:
 
 def _power(point: xr.Dataset) -> NDArray[Any]:
     """Return the power as [1, feed, frequency, direction], with X before Y."""
-    beams_by_frequency = (
-        point.isel(frequency=i, missing_dims="ignore") for i in range(point.sizes.get("frequency", 1))
-    )
-    power = [np.concatenate(list(map(beams.xy_power, beams.direction_blocks(beam)))) for beam in beams_by_frequency]
+    power = [beams.whole_xy_power(beam) for beam in beams.each_frequency(point)]
     return np.array(power, float).transpose(2, 0, 1)[np.newaxis]
 
 

@@ -48,8 +48,8 @@ def _jones_planes(point: xr.Dataset) -> list[Plane]:
 
 def _blocks(point: xr.Dataset, jones: bool) -> Iterator[list[NDArray[Any]]]:
     """Yield the next pixels of every plane, frequency by frequency."""
-    for frequency in range(point.sizes.get("frequency", 1)):
-        for block in beams.direction_blocks(point.isel(frequency=frequency, missing_dims="ignore")):
+    for beam in beams.each_frequency(point):
+        for block in beams.direction_blocks(beam):
             if jones:
                 elements = block["jones"].transpose("feed", "basis", "direction").values.reshape(4, -1)
                 parts = [part for element in elements for part in (element.real, element.imag)]

@@ -8,22 +8,11 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from .. import gnss
+from ..errors import ResultError
 from ..job import sweep_dims, swept, varying
 from ..points import describe, each_point, one_point
-from ..result import ResultError
-from .common import (
-    axes,
-    colorbar,
-    curves,
-    decibels,
-    dots_if_alone,
-    legend,
-    plot_of,
-    point_with,
-    require,
-    require_axes,
-    some,
-)
+from .common import axes, colorbar, decibels, dots_if_alone, legend, plot_of, point_with, require, require_axes, some
+from .curves import curves
 
 CN0 = "C/N\N{SUBSCRIPT ZERO} (dB-Hz)"
 ABOVE_FLOOR = "Power over the noise floor (dB)"

@@ -5,6 +5,7 @@ Sky maps look down on the tile, so north is up and east is right. The distance f
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -280,8 +281,7 @@ def tile_peaks(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     require(point.sizes.get("tile", 1) > 1, "a result with several tiles")
     _peak_db(decibels(some(first_along(point["peak_power"], "frequency").values)))
     ax = axes(ax, "Tile", "Peak power (dB)")
-    for i in range(min(MAX_CURVES, point.sizes.get("frequency", 1))):
-        peaks = point.isel(frequency=i, missing_dims="ignore")
+    for i, peaks in enumerate(islice(beams.each_frequency(point), MAX_CURVES)):
         ax.plot(
             point["tile_number"],
             decibels(peaks["peak_power"]),

@@ -77,8 +77,8 @@ def image_map(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
     rows, columns = pixels.image_shape(cards)
     y_step, x_step = -(-rows // MAX_PIXELS), -(-columns // MAX_PIXELS)
     y, x = np.arange(0, rows, y_step), np.arange(0, columns, x_step)
-    blocks = beams.direction_blocks(point.isel(direction=np.add.outer(y * columns, x).ravel()))
-    power = some(np.concatenate([beams.xy_power(block).mean(axis=1) for block in blocks])).reshape(len(y), len(x))
+    thinned = point.isel(direction=np.add.outer(y * columns, x).ravel())
+    power = some(beams.whole_xy_power(thinned).mean(axis=1)).reshape(len(y), len(x))
     if ax is None:
         from matplotlib import pyplot
 

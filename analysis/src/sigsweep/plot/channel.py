@@ -10,27 +10,21 @@ from numpy.typing import NDArray
 from scipy import signal
 
 from .. import theory
-from ..job import setting, settings, sweep_dims, varying
+from ..job import setting, sweep_dims
 from ..points import first_along
-from ..pooling import pool_for_plot
 from .common import (
-    abscissa,
-    add_note,
+    GREY,
     axes,
     check_counts,
-    curves,
     decibels,
-    is_quantity,
-    label_of,
     legend,
-    note_left_out,
-    parameter_axis,
     plot_of,
     point_with,
     require,
     require_axes,
     some,
 )
+from .curves import Curve, RateChart
 
 Z95 = 1.96  # The half-width of a 95% confidence interval, in standard errors.
 _PASSBAND = 0.3  # The fractional-delay filter is flat up to this fraction of the sample rate.
@@ -48,30 +42,22 @@ def _rice_k(point: xr.Dataset) -> float | None:
     return float({"none": np.inf, "rice": 10 ** (setting(point, "rice_k_db", 0) / 10)}.get(profile, 0))
 
 
-def _draw_measured_ber(ax: Axes, curve: xr.Dataset, x: NDArray[Any], colour: str, label: str) -> None:
+def _draw_measured_ber(ax: Axes, curve: Curve) -> None:
     """Draw the BER with 95% error bars. A logarithmic axis cannot show 0, so that is a triangle at 1 / bits."""
-    ber, stderr, bits = (np.atleast_1d(curve[name].values) for name in ("ber", "ber_stderr", "bits"))
-    has_errors = ber > 0
-    ax.errorbar(
-        x[has_errors],
-        ber[has_errors],
-        Z95 * stderr[has_errors],
-        fmt="o",
-        markersize=4,
-        capsize=2,
-        color=colour,
-        label=label,
-    )
-    ax.plot(x[~has_errors], 1 / bits[~has_errors], "v", markerfacecolor="none", color=colour)
+    ber, stderr, bits = curve.values("ber", "ber_stderr", "bits")
+    x, has_errors = curve.positions, ber > 0
+    style: dict[str, Any] = {"fmt": "o", "markersize": 4, "capsize": 2, "color": curve.colour, "label": curve.label}
+    ax.errorbar(x[has_errors], ber[has_errors], Z95 * stderr[has_errors], **style)
+    ax.plot(x[~has_errors], 1 / bits[~has_errors], "v", markerfacecolor="none", color=curve.colour)
 
 
-def _draw_theory_ber(ax: Axes, curve: xr.Dataset, snr_db: NDArray[Any], colour: str) -> None:
-    """Draw the theoretical BER over the range of `snr_db`, if there is a formula for this curve's link."""
-    point = curve.isel(dict.fromkeys(sweep_dims(curve), 0))
+def _draw_theory_ber(ax: Axes, curve: Curve) -> None:
+    """Draw the theoretical BER beside a curve against `snr_db`, if there is a formula for its link."""
+    point = curve.points.isel(dict.fromkeys(sweep_dims(curve.points), 0))
     if (rice_k := _rice_k(point)) is not None:
-        fine_snr_db = np.linspace(snr_db.min() - 0.5, snr_db.max() + 0.5, 100)
-        rates = theory.ber(setting(point, "waveform"), fine_snr_db, setting(point, "rx_antennas"), rice_k)
-        ax.plot(fine_snr_db, rates, color=colour, linewidth=1, scaley=False, gid="theory")
+        snr_db = np.linspace(curve.positions.min() - 0.5, curve.positions.max() + 0.5, 100)
+        rates = theory.ber(setting(point, "waveform"), snr_db, setting(point, "rx_antennas"), rice_k)
+        ax.plot(snr_db, rates, color=curve.colour, linewidth=1, scaley=False, gid="theory")
 
 
 @plot_of("channel")
@@ -101,31 +87,18 @@ def error_rates(results: xr.Dataset, x: str | None = None, *, ax: Axes | None = 
         The Axes that was drawn on.
     """
     require("ber" in results, "the summary ber; set measure_ber = true in the job")
-    results, note = pool_for_plot(results, x, "snr_db")
-    x = abscissa(results, x, "snr_db")
-    fixed = settings(results.attrs)
-    require(
-        x in results.coords or x in fixed,
-        "a parameter for its x axis; set snr_db instead of noise_power, or sweep a parameter",
-    )
-    groups = list(curves(results, x if x in varying(results) else None))
-    ax = axes(
-        ax, "Es/N\N{SUBSCRIPT ZERO} at each antenna (dB)" if x == "snr_db" else label_of(results[x]), "Bit error rate"
-    )
+    chart = RateChart(results, x, "snr_db")
+    require(chart.has_x(), "a parameter for its x axis; set snr_db instead of noise_power, or sweep a parameter")
+    ax, shown = chart.lay_out(ax, "Es/N\N{SUBSCRIPT ZERO} at each antenna (dB)", "Bit error rate")
     ax.set_yscale("log")
-    parameter = results[x] if x in results.coords else xr.DataArray(fixed[x])
-    to_positions = parameter_axis(ax, "x", parameter)
-    positions = [to_positions(curve.coords.get(x, parameter).values) for _, curve in groups]
-    for i, (label, curve) in enumerate(groups):
-        _draw_measured_ber(ax, curve, positions[i], f"C{i}", label)
-    ax.set_ylim(max(ax.get_ylim()[0], 0.3 / float(results["bits"].max())), min(1, 2 * ax.get_ylim()[1]))
-    for i, (_, curve) in enumerate(groups if x == "snr_db" and is_quantity(parameter) else []):
-        _draw_theory_ber(ax, curve, positions[i], f"C{i}")
-    if any((curve["ber"] == 0).any() for _, curve in groups):
-        ax.plot([], [], "v", markerfacecolor="none", color="0.3", label="no errors, at 1 / bits")
-    ax.grid(alpha=0.3)
-    add_note(ax, note)
-    note_left_out(ax, results, sum(map(len, positions)))
+    for curve in shown:
+        _draw_measured_ber(ax, curve)
+    ax.set_ylim(max(ax.get_ylim()[0], 0.3 / float(chart.results["bits"].max())), min(1, 2 * ax.get_ylim()[1]))
+    if chart.x == "snr_db" and chart.is_joined():
+        for curve in shown:
+            _draw_theory_ber(ax, curve)
+    if any((curve.points["ber"] == 0).any() for curve in shown):
+        ax.plot([], [], "v", markerfacecolor="none", color=GREY, label="no errors, at 1 / bits")
     legend(ax)
     return ax
 
@@ -169,6 +142,23 @@ def _equalise(point: xr.Dataset, spectra: NDArray[Any], centres: NDArray[Any]) -
     return np.asarray(np.einsum("bktr,rbk->bkt", np.linalg.pinv(responses), spectra[..., in_passband]))
 
 
+def _received_symbols(point: xr.Dataset, count: int) -> tuple[NDArray[Any], str]:
+    """Demodulate about `count` symbols, and equalise them if that is possible. Also return a title that says so."""
+    fft_size, prefix = max(1, setting(point, "subcarriers")), setting(point, "cyclic_prefix")
+    period, delay = fft_size + prefix, int(setting(point, "delay_samples", 0))
+    can_equalise = _can_equalise(point, fft_size)
+    streams = point.sizes["tx"] if can_equalise else 1
+    symbol_count = min(max(1, count // (fft_size * streams)), max(0, point.sizes["sample"] - delay) // period)
+    require(symbol_count, "at least one whole OFDM symbol; raise length in the job")
+    samples = first_along(point["samples"], "realization", *(() if can_equalise else ("rx",)))
+    received = _iq_to_complex(samples.isel(sample=slice(delay, delay + symbol_count * period)))
+    symbols = np.fft.fft(received.reshape(-1, symbol_count, period)[..., prefix:], norm="ortho")
+    if can_equalise:
+        centres = delay + np.arange(symbol_count) * period + prefix + fft_size // 2
+        return _equalise(point, symbols, centres), "Equalised by the stored gains"
+    return symbols[..., _is_used(point, fft_size)], f"{'Subcarriers' if fft_size > 1 else 'Samples'}, not equalised"
+
+
 @plot_of("channel")
 def constellation(results: xr.Dataset, *, count: int = 4000, ax: Axes | None = None) -> Axes:
     """Draw the constellation of the received symbols of the first realization. The unit is one LSB of int16.
@@ -197,31 +187,12 @@ def constellation(results: xr.Dataset, *, count: int = 4000, ax: Axes | None = N
     check_counts(count=count)
     point = point_with(results, "samples", "store")
     require_axes(point, "sample", iq=2)
-    fft_size, prefix = max(1, setting(point, "subcarriers")), setting(point, "cyclic_prefix")
-    period, delay = fft_size + prefix, int(setting(point, "delay_samples", 0))
-    can_equalise = _can_equalise(point, fft_size)
-    streams = point.sizes["tx"] if can_equalise else 1
-    symbol_count = min(max(1, count // (fft_size * streams)), max(0, point.sizes["sample"] - delay) // period)
-    require(symbol_count, "at least one whole OFDM symbol; raise length in the job")
-    samples = first_along(point["samples"], "realization", *(() if can_equalise else ("rx",)))
-    received = _iq_to_complex(samples.isel(sample=slice(delay, delay + symbol_count * period)))
-    symbols = np.fft.fft(received.reshape(-1, symbol_count, period)[..., prefix:], norm="ortho")
-    if can_equalise:
-        symbols = _equalise(point, symbols, delay + np.arange(symbol_count) * period + prefix + fft_size // 2)
-    else:
-        symbols = symbols[..., _is_used(point, fft_size)]
-    title = (
-        "Equalised by the stored gains"
-        if can_equalise
-        else "Subcarriers, not equalised"
-        if fft_size > 1
-        else "Samples, not equalised"
-    )
+    symbols, title = _received_symbols(point, count)
     is_rounded = setting(point, "sample_type", "int16") == "int16"
     unit = "int16 steps" if is_rounded else "steps"
     ax = axes(ax, f"In phase ({unit})", f"Quadrature ({unit})", title)
     ax.scatter(symbols.real, symbols.imag, 4 if symbols.size > 200 else 16, linewidths=0, alpha=0.6, rasterized=True)
-    extent = np.quantile(abs(np.array([symbols.real, symbols.imag])), 0.995)
+    extent = float(np.quantile(abs(np.array([symbols.real, symbols.imag])), 0.995))
     limit = 1.2 * (max(1, extent) if is_rounded or not extent > 0 else extent)
     ax.set(xlim=(-limit, limit), ylim=(-limit, limit), aspect="equal")
     return ax

@@ -1,25 +1,20 @@
-"""Helpers that the plots share: checks of the data, axis layout, legends, and grouping of points into curves."""
+"""What all plots share: checks of their data and their arguments, labels, legends and error bars."""
 
 import functools
-import textwrap
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
 from typing import Any, ParamSpec
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.container import Container
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike, NDArray
 
 from .. import reduced
-from ..job import sweep_dims, varying
-from ..points import check_not_empty, describe, distinct, one_point
-from ..result import ResultError
+from ..errors import ResultError
+from ..points import check_not_empty, one_point
 
 MAX_CURVES = 10  # Matplotlib's default colour cycle has ten colours.
 GREY = "0.3"  # This is the colour of what belongs to no single curve.
@@ -120,59 +115,6 @@ def label_of(array: xr.DataArray) -> str:
     return str(array.name) + ("" if units == "1" else f" ({units})")
 
 
-def _numeric_axis(ax: Axes, which: str, values: NDArray[Any]) -> None:
-    """Set the scale and the ticks of the axis `which` ("x" or "y") for ascending numbers.
-
-    The scale is logarithmic if the values span decades and most of them are small. If there are few values and their
-    labels have room, each value gets a tick.
-    """
-    axis, positive = getattr(ax, f"{which}axis"), values[values > 0]
-    spans_decades = len(positive) > 1 and positive[-1] / 50 >= positive[0] and np.median(values) < values[-1] / 4
-    is_log = spans_decades and len(values) > 2 and values[0] >= 0
-    if is_log and values[0] == 0:
-        getattr(ax, f"set_{which}scale")("symlog", linthresh=positive[0])
-    elif is_log:
-        getattr(ax, f"set_{which}scale")("log")
-    elif values.dtype.kind == "i":
-        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    positions = axis.get_transform().transform(values.astype(float))
-    labels = [distinct(value, values) for value in values[:10].tolist()]
-    min_spacing = (max(map(len, labels)) + 2) / 60  # About 60 characters fit along an axis.
-    if len(values) <= 10 and (np.diff(positions) >= min_spacing * np.ptp(positions)).all():
-        axis.set_ticks(values, [label.replace("-", "\N{MINUS SIGN}") for label in labels])
-        axis.set_ticks([], minor=True)
-
-
-def _categorical_axis(ax: Axes, which: str, values: list[Any]) -> None:
-    """Put the values at the positions 0, 1, 2, ... of the axis `which` ("x" or "y"), and label up to 12 of them."""
-    width = max(8, 54 // len(values)) if which == "x" else 24
-    peers, stride = np.array(values, object), -(-len(values) // 12)
-    names = [plain(textwrap.fill(distinct(value, peers), width)) for value in values[::stride]]
-    getattr(ax, f"set_{which}ticks")(range(0, len(values), stride), names, fontsize="small")
-    ax.set(**{f"{which}margin": 0.5 / len(values)})
-
-
-def is_quantity(parameter: xr.DataArray) -> bool:
-    """Return whether a parameter belongs on a numeric axis, where a line may join its values.
-
-    Text, booleans, seeds and parameters that some jobs leave unset are categorical instead.
-    """
-    return parameter.dtype.kind in "if" and parameter.name != "seed" and bool(parameter.notnull().all())
-
-
-def parameter_axis(ax: Axes, which: str, parameter: xr.DataArray) -> Callable[[ArrayLike], NDArray[Any]]:
-    """Lay out the axis `which` ("x" or "y") for all the values of a swept parameter.
-
-    Returns a function that maps values of the parameter to their positions on that axis.
-    """
-    if is_quantity(parameter):
-        _numeric_axis(ax, which, np.unique(parameter.values))
-        return np.atleast_1d
-    values = pd.Index(pd.unique(parameter.values.ravel()))
-    _categorical_axis(ax, which, values.tolist())
-    return lambda chosen: values.get_indexer(pd.Index(np.atleast_1d(chosen)))
-
-
 def dots_if_alone(count: int) -> str:
     """Return the marker for a line of `count` values: a dot for a single value, which would otherwise be invisible."""
     return "o" if count == 1 else ""
@@ -195,6 +137,11 @@ def colorbar(ax: Axes, shown: ScalarMappable, label: str, **options: Any) -> Non
     ax.figure.colorbar(shown, ax=ax, label=plain(label), **options)
 
 
+def has_marks(ax: Axes, gid: str) -> bool:
+    """Return whether any line of the kind `gid` has a point, so that the legend must explain it."""
+    return any(line.get_gid() == gid and np.size(line.get_xdata()) for line in ax.lines)
+
+
 def legend(ax: Axes, **options: Any) -> None:
     """Add a legend if anything has a label, with error bars and bars listed first. `options` go to `Axes.legend`.
 
@@ -212,63 +159,7 @@ def legend(ax: Axes, **options: Any) -> None:
         ax.legend(*zip(*data_first, strict=True), fontsize="small", **options)
 
 
-def check_varying(chosen: set[str | None], names: list[str]) -> None:
-    """Raise ResultError if a parameter in `chosen` is not among `names`, the parameters that vary. None is ignored."""
-    for name in chosen - {None, *names}:
-        raise ResultError(f"{name} does not vary in this result; the parameters that vary are: {', '.join(names)}")
-
-
-def abscissa(results: xr.Dataset, x: str | None, usual: str) -> str:
-    """Choose the parameter on the x axis.
-
-    It is `x` if that is given. Otherwise it is `usual`, unless only other parameters vary; then it is the last of them.
-    """
-    names = varying(results)
-    check_varying({x} - {usual}, names)
-    return x or (usual if usual in names or not names else names[-1])
-
-
-def curves(results: xr.Dataset, x: str | None) -> Iterator[tuple[str, xr.Dataset]]:
-    """Group the finished points into curves, and yield a label and a Dataset for each of the first MAX_CURVES.
-
-    The points of a curve differ only in the parameter `x`, and are sorted by it. If `x` is None, each curve is one
-    point. The label gives the values of the other parameters that vary.
-    """
-    dims = sweep_dims(results)
-    others = [name for name in varying(results) if name != x]
-    frame = results["finished"].expand_dims("only").to_dataframe("done").reset_index()
-    frame = frame[frame["done"]]
-    require(len(frame), "at least one finished point; run the job again to resume it")
-    groups = (
-        [group for _, group in islice(frame.groupby(others, sort=False, dropna=False), MAX_CURVES)]
-        if others
-        else [frame]
-    )
-    for group in groups:
-        rows = (group.sort_values(x) if x else group[:1]).index.to_numpy()
-        where = np.unravel_index(rows, results["finished"].shape) if dims else ()
-        curve = results.isel(
-            {
-                dim: _curve_indexer(index, x in results.coords and dim in results[x].dims)
-                for dim, index in zip(dims, where, strict=True)
-            }
-        )
-        yield plain(describe(curve.isel(dict.fromkeys(sweep_dims(curve), 0)), others, results)), curve
-
-
-def _curve_indexer(index: NDArray[np.intp], varies: bool) -> Any:
-    """Return all of a curve's indices along a dimension on which its parameter varies, and otherwise only one."""
-    return index if varies else index[0]
-
-
 def add_note(ax: Axes, note: str) -> None:
     """Add a line to the title, unless `note` is empty or already there."""
     if note:
         ax.set_title("\n".join(dict.fromkeys([*ax.get_title().splitlines(), note])), fontsize="medium")
-
-
-def note_left_out(ax: Axes, results: xr.Dataset, shown: int) -> None:
-    """Say in the title that the plot is partial, if it shows only `shown` of the finished points."""
-    finished = int(results["finished"].sum())
-    if shown < finished:
-        add_note(ax, f"The first {shown:,} of {finished:,} points")

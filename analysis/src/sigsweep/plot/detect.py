@@ -8,29 +8,26 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .. import theory
-from ..job import settings, varying
-from ..pooling import pool_for_plot
-from ..result import ResultError
+from ..errors import ResultError
+from ..job import varying
 from ..sensitivity import crossings
 from .common import (
     GREY,
-    abscissa,
     add_note,
     axes,
     check_counts,
-    curves,
     draw_with_interval,
-    is_quantity,
+    has_marks,
     label_of,
     legend,
-    note_left_out,
-    parameter_axis,
     plot_of,
     point_with,
     require,
     require_axes,
     some,
 )
+from .curves import RateChart, curves, note_left_out, pool_for_plot
+from .parameter_axis import is_quantity, parameter_axis
 
 CN0 = "C/N\N{SUBSCRIPT ZERO}"
 
@@ -72,26 +69,15 @@ def detection_curves(results: xr.Dataset, x: str | None = None, *, ax: Axes | No
         The Axes that was drawn on.
     """
     require("pd" in results, "a result of detect")
-    results, note = pool_for_plot(results, x, "cn0_dbhz")
-    x = abscissa(results, x, "cn0_dbhz")
-    groups = list(curves(results, x if x in varying(results) else None))
-    parameter = results[x] if x in results.coords else xr.DataArray(settings(results.attrs)[x])
-    ax = axes(
-        ax, f"{CN0} at the zenith (dB-Hz)" if x == "cn0_dbhz" else label_of(parameter), "Probability of detection"
-    )
-    to_positions, joined, theory_curves = parameter_axis(ax, "x", parameter), is_quantity(parameter), []
-    for i, (label, curve) in enumerate(groups):
-        positions = to_positions(curve.coords.get(x, parameter).values)
-        *pd, pd_theory = (np.atleast_1d(curve[name].values) for name in ("pd", "pd_low", "pd_high", "pd_theory"))
-        draw_with_interval(
-            ax, positions, pd, fmt="o-" if joined else "o", linewidth=1, color=f"C{i}", label=label or "measured"
-        )
-        theory_curves.append(np.array([positions, pd_theory]))
-    _draw_theory_curves(ax, theory_curves, joined)
+    chart = RateChart(results, x, "cn0_dbhz")
+    ax, shown = chart.lay_out(ax, f"{CN0} at the zenith (dB-Hz)", "Probability of detection")
+    style = {"fmt": "o-" if chart.is_joined() else "o", "linewidth": 1}
+    for curve in shown:
+        pd = curve.values("pd", "pd_low", "pd_high")
+        draw_with_interval(ax, curve.positions, pd, color=curve.colour, label=curve.label or "measured", **style)
+    theory_curves = [np.array([curve.positions, *curve.values("pd_theory")]) for curve in shown]
+    _draw_theory_curves(ax, theory_curves, chart.is_joined())
     ax.set_ylim(-0.02, 1.02)
-    ax.grid(alpha=0.3)
-    add_note(ax, note)
-    note_left_out(ax, results, sum(curve["finished"].size for _, curve in groups))
     legend(ax)
     return ax
 
@@ -155,11 +141,11 @@ def sensitivity(results: xr.Dataset, x: str | None = None, *, pd: float = 0.9, a
     groups = list(curves(crossing_cn0, x))
     for i, (label, curve) in enumerate(groups):
         _draw_crossings(ax, to_positions(curve[x].values), curve, sweep_limits, fmt=style, color=f"C{i}", label=label)
-    if any(line.get_gid() == "beyond" and np.size(line.get_xdata()) for line in ax.lines):
+    if has_marks(ax, "beyond"):
         ax.plot([], [], "^", color=GREY, fillstyle="none", label="beyond the sweep")
     ax.grid(alpha=0.3)
     add_note(ax, note)
-    note_left_out(ax, crossing_cn0, sum(curve["finished"].size for _, curve in groups))
+    note_left_out(ax, crossing_cn0, groups)
     legend(ax)
     return ax
 
@@ -185,25 +171,19 @@ def misses_by_elevation(results: xr.Dataset, *, bins: int = 12, count: int = 10*
         The Axes that was drawn on.
     """
     check_counts(bins=bins, count=count)
-    require_axes(point_with(results, "hit", "store"), "trial")
-    trials = point_with(results, "hit", "store").isel(trial=slice(count))
+    point = point_with(results, "hit", "store")
+    require_axes(point, "trial")
+    trials = point.isel(trial=slice(count))
     elevations = some(trials["elevation_deg"].values)
     done = np.isfinite(elevations)
     edges = np.linspace(min(np.floor(elevations[done].min()), 89), 90, bins + 1)
     trial_counts = np.histogram(elevations[done], edges)[0]
     miss_counts = np.histogram(elevations[trials["hit"].values == 0], edges)[0]
-    centres, miss_rates = (
-        (edges[1:] + edges[:-1])[trial_counts > 0] / 2,
-        miss_counts[trial_counts > 0] / trial_counts[trial_counts > 0],
-    )
+    filled = trial_counts > 0
+    centres, miss_rates = (edges[1:] + edges[:-1])[filled] / 2, miss_counts[filled] / trial_counts[filled]
     ax = axes(ax, "Elevation (degrees)", "Share of trials that are missed")
-    draw_with_interval(
-        ax,
-        centres,
-        [miss_rates, *theory.wilson_interval(miss_rates, trial_counts[trial_counts > 0])],
-        fmt="o-",
-        linewidth=1,
-    )
+    interval = theory.wilson_interval(miss_rates, trial_counts[filled])
+    draw_with_interval(ax, centres, [miss_rates, *interval], fmt="o-", linewidth=1)
     ax.set(xlim=(0, 90), xticks=range(0, 91, 15), ylim=(-0.02, 1.02))
     ax.grid(alpha=0.3)
     return ax

@@ -11,18 +11,8 @@ from numpy.typing import NDArray
 from .. import theory
 from ..job import setting
 from ..points import one_point
-from .common import (
-    axes,
-    check_counts,
-    curves,
-    dots_if_alone,
-    legend,
-    note_left_out,
-    plot_of,
-    point_with,
-    require_axes,
-    some,
-)
+from .common import GREY, axes, check_counts, dots_if_alone, legend, plot_of, point_with, require_axes, some
+from .curves import curves, note_left_out
 
 _MAX_FBM_STEPS = 2000  # A path of fBm is thinned to this many time steps.
 _MAX_FGN_STEPS = 500  # A path of fGn is cut to this many time steps.
@@ -110,9 +100,9 @@ def autocovariance(results: xr.Dataset, *, ax: Axes | None = None) -> Axes:
         ax.plot(lags, point["autocovariance"] / unit, "o", markersize=4, color=f"C{i}", label=label or "measured")
         expected = variance / unit * theory.fgn_autocovariance(setting(point, "hurst"), lags)
         ax.plot(lags, expected, color=f"C{i}", linewidth=1, marker="_" if len(lags) == 1 else "", gid="theory")
-    ax.plot([], [], color="0.3", linewidth=1, label="theory")
+    ax.plot([], [], color=GREY, linewidth=1, label="theory")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    note_left_out(ax, results, len(groups))
+    note_left_out(ax, results, groups)
     legend(ax)
     return ax
 
@@ -168,7 +158,7 @@ def mean_square_displacement(results: xr.Dataset, *, ax: Axes | None = None) -> 
         ax.plot(time, np.where(msd > 0, msd, np.nan), "o", markersize=4, color=f"C{i}", label=label or "measured")
         expected = time ** (2 * setting(point, "hurst"))
         ax.loglog(time, expected, color=f"C{i}", linewidth=1, marker="_" if len(lags) == 1 else "", gid="theory")
-    ax.plot([], [], color="0.3", linewidth=1, label="theory")
-    note_left_out(ax, results, len(groups))
+    ax.plot([], [], color=GREY, linewidth=1, label="theory")
+    note_left_out(ax, results, groups)
     legend(ax)
     return ax

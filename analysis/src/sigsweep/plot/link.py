@@ -10,40 +10,30 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .. import theory
-from ..job import setting, settings, varying
+from ..job import setting
 from ..points import each_point, first_along
-from ..pooling import pool_for_plot
 from .common import (
     GREY,
-    abscissa,
-    add_note,
     axes,
     check_counts,
     colorbar,
-    curves,
     decibels,
     draw_with_interval,
-    is_quantity,
-    label_of,
+    has_marks,
     legend,
-    note_left_out,
-    parameter_axis,
     plot_of,
     point_with,
     require,
     require_axes,
     some,
 )
+from .curves import Curve, RateChart
 
 _RESPONSE_RANGE_DB = 40  # The colours of a response span at most this range.
 
-# Draws one curve, from its Axes, its points, their positions along x, and its colour, line style and label.
-DrawCurve = Callable[[Axes, xr.Dataset, NDArray[Any], dict[str, Any]], None]
 
-
-def _values(curve: xr.Dataset, *names: str) -> list[NDArray[Any]]:
-    """Return these summaries of a curve, each as an array, even if the curve is a single point."""
-    return [np.atleast_1d(curve[name].values) for name in names]
+# Draws one curve on an Axes, in a style that has its colour, its line and its label.
+DrawCurve = Callable[[Axes, Curve, dict[str, Any]], None]
 
 
 def _list_setting(point: xr.Dataset, name: str) -> NDArray[Any]:
@@ -57,37 +47,30 @@ def has_retransmissions(results: xr.Dataset) -> bool:
 
 
 def _draw_curves(results: xr.Dataset, x: str | None, ax: Axes | None, ylabel: str, draw: DrawCurve) -> Axes:
-    """Pool the result, lay out the x axis, and call `draw` for each curve."""
+    """Lay out a plot against `x`, and call `draw` for each curve."""
     require({"blocks", "bler", "throughput"} <= set(results), "all the summaries of link; do not select among them")
-    results, note = pool_for_plot(results, x, "snr_db")
-    x = abscissa(results, x, "snr_db")
-    groups = list(curves(results, x if x in varying(results) else None))
-    parameter = results[x] if x in results.coords else xr.DataArray(settings(results.attrs)[x])
-    ax = axes(ax, "SNR at each antenna (dB)" if x == "snr_db" else label_of(parameter), ylabel)
-    to_positions, linestyle = parameter_axis(ax, "x", parameter), "-" if is_quantity(parameter) else "none"
-    for i, (label, curve) in enumerate(groups):
-        style = {"color": f"C{i}", "linestyle": linestyle, "linewidth": 1, "label": label}
-        draw(ax, curve, to_positions(curve.coords.get(x, parameter).values), style)
-    ax.grid(alpha=0.3)
-    add_note(ax, note)
-    note_left_out(ax, results, sum(curve["finished"].size for _, curve in groups))
+    chart = RateChart(results, x, "snr_db")
+    ax, shown = chart.lay_out(ax, "SNR at each antenna (dB)", ylabel)
+    linestyle = "-" if chart.is_joined() else "none"
+    for curve in shown:
+        draw(ax, curve, {"color": curve.colour, "linestyle": linestyle, "linewidth": 1, "label": curve.label})
     return ax
 
 
-def _draw_bler(ax: Axes, curve: xr.Dataset, x: NDArray[Any], style: dict[str, Any]) -> None:
+def _draw_bler(ax: Axes, curve: Curve, style: dict[str, Any]) -> None:
     """Draw the BLER. A logarithmic axis cannot show 0, so that is a triangle at the upper end of its interval."""
-    bler, low, high, first = _values(curve, "bler", "bler_low", "bler_high", "first_bler")
-    has_errors, hollow = bler > 0, {"color": style["color"], "markerfacecolor": "none"}
+    bler, low, high, first = curve.values("bler", "bler_low", "bler_high", "first_bler")
+    x, has_errors, hollow = curve.positions, bler > 0, {"color": style["color"], "markerfacecolor": "none"}
     draw_with_interval(ax, x[has_errors], [each[has_errors] for each in (bler, low, high)], marker="o", **style)
     ax.plot(x[~has_errors], high[~has_errors], "v", gid="limit", **hollow)
-    if has_retransmissions(curve):
+    if has_retransmissions(curve.points):
         fmt = "s--" if style["linestyle"] == "-" else "s"
         ax.plot(x[first > 0], first[first > 0], fmt, markersize=4, linewidth=1, gid="first", **hollow)
 
 
 def _explain_marks(ax: Axes, gid: str, fmt: str, label: str) -> None:
     """Add an entry to the legend if any line of the kind `gid` has a point."""
-    if any(line.get_gid() == gid and np.size(line.get_xdata()) for line in ax.lines):
+    if has_marks(ax, gid):
         ax.plot([], [], fmt, color=GREY, markerfacecolor="none", markersize=5, linewidth=1, label=label)
 
 
@@ -123,12 +106,12 @@ def bler_curves(results: xr.Dataset, x: str | None = None, *, ax: Axes | None = 
     return ax
 
 
-def _draw_throughput(ax: Axes, curve: xr.Dataset, x: NDArray[Any], style: dict[str, Any]) -> None:
+def _draw_throughput(ax: Axes, curve: Curve, style: dict[str, Any]) -> None:
     names = ("throughput", "blocks", "block_errors", "first_bler", "transmissions")
-    throughput, blocks, errors, first_bler, transmissions = _values(curve, *names)
-    most = [len(_list_setting(point, "redundancy_versions")) for point in each_point(curve)]
+    throughput, blocks, errors, first_bler, transmissions = curve.values(*names)
+    most = [len(_list_setting(point, "redundancy_versions")) for point in each_point(curve.points)]
     interval = theory.throughput_interval(blocks, errors, np.rint(first_bler * blocks), transmissions, np.array(most))
-    draw_with_interval(ax, x, [throughput, *interval], marker="o", **style)
+    draw_with_interval(ax, curve.positions, [throughput, *interval], marker="o", **style)
 
 
 @plot_of("link")

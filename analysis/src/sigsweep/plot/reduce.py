@@ -11,24 +11,12 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from .. import reduced
+from ..errors import ResultError
 from ..job import sweep_dims, varying
 from ..points import check_not_empty
-from ..pooling import pool_for_plot
-from ..result import ResultError
-from .common import (
-    MAX_CURVES,
-    add_note,
-    axes,
-    check_varying,
-    curves,
-    is_quantity,
-    label_of,
-    legend,
-    note_left_out,
-    parameter_axis,
-    require,
-    some,
-)
+from .common import MAX_CURVES, add_note, axes, label_of, legend, require, some
+from .curves import check_varying, curves, note_left_out, pool_for_plot
+from .parameter_axis import is_quantity, parameter_axis
 
 _MAX_BARS = 1000  # A plot against the index of a further axis shows no more values than this.
 
@@ -56,7 +44,7 @@ def _draw_against_parameter(results: xr.Dataset, name: str, x: str, ax: Axes | N
     if len(lines) > MAX_CURVES:
         add_note(ax, f"The first {MAX_CURVES} curves")
     else:
-        note_left_out(ax, results, sum(curve["finished"].size for _, curve in curves(results, x)))
+        note_left_out(ax, results, curves(results, x))
     legend(ax)
     return ax
 

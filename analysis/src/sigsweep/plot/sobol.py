@@ -7,25 +7,12 @@ import xarray as xr
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from ..errors import ResultError
 from ..job import settings, swept, varying
 from ..points import first_along, one_point
-from ..result import ResultError
-from .common import (
-    abscissa,
-    axes,
-    check_counts,
-    check_index,
-    curves,
-    label_of,
-    legend,
-    note_left_out,
-    parameter_axis,
-    plot_of,
-    point_with,
-    require,
-    require_axes,
-    some,
-)
+from .common import axes, check_counts, check_index, label_of, legend, plot_of, point_with, require, require_axes, some
+from .curves import abscissa, curves, note_left_out
+from .parameter_axis import parameter_axis
 
 # `convergence` reads no more of the stored samples than this.
 MAX_REPLICATES, MAX_POINTS = 64, 2**16
@@ -106,7 +93,7 @@ def convergence(results: xr.Dataset, dimension: int = 0, *, ax: Axes | None = No
     _, counts, errors = lines[0]
     for power, style, name in ((0.5, ":", "1 / \N{SQUARE ROOT}N, as for random points"), (1, "--", "1 / N")):
         ax.loglog(counts, errors[0] * (counts[0] / counts) ** power, style, color="0.4", linewidth=1, label=name)
-    note_left_out(ax, results, sum(curve["finished"].size for _, curve in groups))
+    note_left_out(ax, results, groups)
     legend(ax)
     return ax
 
@@ -149,7 +136,7 @@ def estimate(results: xr.Dataset, dimension: int = 0, *, x: str | None = None, a
             _label_bars(ax, positions_of(values), means, errors)
     ax.margins(0.15)
     ax.ticklabel_format(axis="y", useOffset=False)
-    note_left_out(ax, results, sum(curve["finished"].size for _, curve in groups))
+    note_left_out(ax, results, groups)
     legend(ax)
     return ax
 

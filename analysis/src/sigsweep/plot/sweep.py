@@ -8,21 +8,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.ticker import ScalarFormatter
 from numpy.typing import NDArray
 
+from ..errors import ResultError
 from ..job import settings, sweep_dims, varying
 from ..points import check_not_empty, distinct
-from ..result import ResultError
-from .common import (
-    MAX_CURVES,
-    axes,
-    check_varying,
-    colorbar,
-    is_quantity,
-    label_of,
-    legend,
-    parameter_axis,
-    plain,
-    require,
-)
+from .common import MAX_CURVES, axes, colorbar, label_of, legend, plain, require
+from .curves import check_varying
+from .parameter_axis import is_quantity, parameter_axis
 
 
 def _choose_parameters(results: xr.Dataset, x: str | None, y: str | None) -> tuple[str, str | None, list[str]]:
