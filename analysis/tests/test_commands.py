@@ -258,11 +258,12 @@ def test_the_examples_in_the_manual_run(program, examples):
         Path(result.name).symlink_to(result)
     manual = (ROOT / "docs/analysis.md").read_text()
     commands = re.findall(r"^python -m sigsweep ([^#\n]*)", manual, re.MULTILINE)
-    assert [main(command.split()) for command in commands] == [0] * 6
+    assert [main(command.split()) for command in commands] == [0] * 7
     for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(code, {})
     assert all(
-        Path(name).stat().st_size for name in ("ber.html", "evm.svg", "mimo.sigmf-data", "sky.json", "figure.pdf")
+        Path(name).stat().st_size
+        for name in ("ber.html", "evm.svg", "mimo.sigmf-data", "sky.json", "beam.fits", "figure.pdf")
     )
     assert [name for name in sigsweep.plot.__all__ if name.islower() and f"`{name}`" not in manual] == []
 
