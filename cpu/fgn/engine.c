@@ -112,5 +112,15 @@ static bool takes_groups(const ss_fgn_generator *generator, const ss_fgn_spec *s
     return true;
 }
 
-const ss_fgn_engine ss_cpu_fgn = {
-    .create = create, .destroy = destroy, .generate = generate, .takes_groups = takes_groups};
+/* A call costs a CPU nothing beside its chunk, and a longer one would delay a stop request. */
+static int most_chunks(const ss_fgn_generator *generator, const ss_fgn_spec *spec)
+{
+    (void)generator, (void)spec;
+    return 1;
+}
+
+const ss_fgn_engine ss_cpu_fgn = {.create = create,
+                                  .destroy = destroy,
+                                  .generate = generate,
+                                  .takes_groups = takes_groups,
+                                  .most_chunks = most_chunks};

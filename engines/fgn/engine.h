@@ -66,6 +66,9 @@ typedef struct {
     /* If this is not 0, each group of so many paths gets its own lag sums, with the bits that a
      * call for that group alone would give. It and `first` must then be even. */
     int group;
+    /* If this is not 0, the call stands for one call for each chunk of so many pairs, and the lag
+     * sums get the bits of those calls. It then has no groups and no samples. */
+    int chunk_pairs;
 } ss_fgn_paths;
 
 /* Returns the number of pairs that hold the paths. The first and the last may be only half used. */
@@ -88,11 +91,18 @@ SS_INLINE int ss_fgn_path_row(ss_fgn_paths paths, int pair, int part)
     return row < paths.count ? row : -1;
 }
 
+/* Returns the number of the path that is one part of a pair. In this form a compiler sees that both
+ * numbers have the same high word, and computes Philox's first rounds once for the pair. */
+SS_INLINE uint64_t ss_fgn_path_number(ss_fgn_paths paths, int pair, int part)
+{
+    return (paths.first / 2 + (uint32_t)pair) * 2 | (uint32_t)part;
+}
+
 /* Returns the random words of bins 2 position and 2 position + 1, for one path of a pair. */
 SS_INLINE ss_random_bits ss_fgn_random_bits(uint64_t seed, ss_fgn_paths paths, int pair, int part,
                                             int position)
 {
-    return ss_random(seed, SS_RANDOM_FGN, paths.first / 2 * 2 + (uint64_t)(2 * pair + part),
+    return ss_random(seed, SS_RANDOM_FGN, ss_fgn_path_number(paths, pair, part),
                      (uint64_t)position);
 }
 
@@ -120,6 +130,8 @@ typedef struct {
                           void *samples, double *lag_sums, ss_error *err);
     /* Says whether `generate` takes groups of paths for this spec. */
     bool (*takes_groups)(const ss_fgn_generator *generator, const ss_fgn_spec *spec);
+    /* Returns the most chunks that one call of `generate` should stand for, which is at least 1. */
+    int (*most_chunks)(const ss_fgn_generator *generator, const ss_fgn_spec *spec);
 } ss_fgn_engine;
 
 /* Says whether two specs have the same amplitudes, so that a generator can keep them. */

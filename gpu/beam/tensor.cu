@@ -4,8 +4,10 @@
  * In each matrix product, the left factor has 16 rows (the real and imaginary parts of one Jones
  * element in 8 directions) and a column for each dipole. The right factor has a row for each dipole
  * and 8 columns (the real and imaginary parts of the weights of 4 tiles). Lane 4 g + t, with g from
- * 0 to 7 and t from 0 to 3, supplies dipoles 4 t to 4 t + 3, and receives tile t in direction g. A
- * tile in this file is always an MWA tile, and never a block of a matrix. */
+ * 0 to 7 and t from 0 to 3, supplies dipoles 4 t to 4 t + 3. For feed f, it receives tile t XOR f
+ * in direction g. So two neighbouring lanes hold the two rows of a Jones matrix, and one store
+ * writes its whole sector of memory. A tile in this file is always an MWA tile, and never a block
+ * of a matrix. */
 #include "gpu/beam/kernels.cuh"
 #include "gpu/common/tensor.cuh"
 
@@ -56,8 +58,8 @@ struct tile_group {
                     ss_half2_split_of(w[part] * scaling.up, w[part + 2] * scaling.up);
                 const ss_half2_split b =
                     ss_half2_split_of(w[part + 4] * scaling.up, w[part + 6] * scaling.up);
-                weights[tile / 4][feed][4 * (tile % 4 * 2 + part) + t] = {a.high, b.high, a.low,
-                                                                          b.low};
+                weights[tile / 4][feed][4 * ((tile % 4 ^ feed) * 2 + part) + t] = {a.high, b.high,
+                                                                                   a.low, b.low};
             }
             if (t == 0)
                 scales_down[tile][feed] = scaling.down;
@@ -122,6 +124,26 @@ struct dipole_fragment {
     }
 };
 
+/* Stores a lane's two rows, which belong to `tiles`, and returns the power of the first tile. If
+ * `swaps`, the lane stores its second row first. */
+__device__ float store_rows(const ss_beam_form_args &form, const int (&tiles)[SS_BEAM_FEEDS],
+                            int direction, const ss_beam_feed_f32 (&rows)[SS_BEAM_FEEDS],
+                            bool swaps)
+{
+    float powers[SS_BEAM_FEEDS];
+#pragma unroll
+    for (int i = 0; i < SS_BEAM_FEEDS; i++) {
+        ss_beam_feed_f32 row;
+#pragma unroll
+        for (int part = 0; part < SS_BEAM_FEED_REALS; part++)
+            row.parts[part] = swaps ? rows[1 - i].parts[part] : rows[i].parts[part];
+        const size_t tile = blockIdx.y * TILES + (swaps ? tiles[1 - i] : tiles[i]);
+        powers[i] = ss_beam_store_feed(&form, tile * form.pitch + direction, i ^ swaps, row);
+    }
+    return (swaps ? powers[1] : powers[0]) +
+           __shfl_xor_sync(SS_WARP_ALL_LANES, swaps ? powers[0] : powers[1], 1);
+}
+
 /* Forms the beams of one group of tiles. Lanes past the last direction or tile repeat it, because a
  * matrix product needs all lanes. */
 template <bool STORES>
@@ -140,15 +162,17 @@ __global__ void __launch_bounds__(THREADS, 2)
         const dipole_fragment feeds[SS_BEAM_FEEDS] = {{eval, direction, 0}, {eval, direction, 1}};
 #pragma unroll 2
         for (int quad = 0; 4 * quad < tiles; quad++) {
-            const int tile = min(4 * quad + static_cast<int>(threadIdx.x % 4), tiles - 1);
-            const size_t item = static_cast<size_t>(first_tile + tile) * form.pitch + direction;
-            float power = 0;
+            int own_tiles[SS_BEAM_FEEDS];
+            ss_beam_feed_f32 rows[SS_BEAM_FEEDS];
 #pragma unroll
-            for (int f = 0; f < SS_BEAM_FEEDS; f++)
-                power += ss_beam_store_feed(
-                    &form, item, f,
-                    feeds[f].weighted_sum(group.weights[quad][f][threadIdx.x % SS_WARP_SIZE],
-                                          group.scales_down[tile][f]));
+            for (int f = 0; f < SS_BEAM_FEEDS; f++) {
+                own_tiles[f] = min(4 * quad + static_cast<int>(threadIdx.x % 4 ^ f), tiles - 1);
+                rows[f] = feeds[f].weighted_sum(group.weights[quad][f][threadIdx.x % SS_WARP_SIZE],
+                                                group.scales_down[own_tiles[f]][f]);
+            }
+            const int tile = own_tiles[0];
+            const float power =
+                store_rows(form, own_tiles, direction, rows, STORES && threadIdx.x % 2);
             const uint64_t key = ss_beam_peak_key(power, direction);
             if (key > *static_cast<volatile uint64_t *>(&group.peaks[tile]))
                 ss_beam_atomic_max(&group.peaks[tile], key);

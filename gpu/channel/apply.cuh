@@ -4,6 +4,7 @@
 
 #include "engines/channel/apply.h"
 #include "gpu/common/box_muller.cuh"
+#include "gpu/common/philox.cuh"
 #include "gpu/common/runtime.cuh"
 
 /* On the tensor cores, a warp filters a tile of this many samples at a time. */
@@ -34,30 +35,21 @@ struct ss_channel_position {
     int realization, antenna, at;
 };
 
-/* The arguments of `apply`, together with Philox's round keys. As kernel parameters, the keys cost
- * no instructions. */
+/* The arguments of `apply`, together with Philox's round keys. */
 struct ss_channel_keyed_args : ss_channel_apply_args {
-    philox4x32_key_t keys[10];
+    ss_gpu_philox philox;
 
-    explicit ss_channel_keyed_args(const ss_channel_apply_args &args) : ss_channel_apply_args(args)
+    explicit ss_channel_keyed_args(const ss_channel_apply_args &args)
+        : ss_channel_apply_args(args), philox(args.impairments.seed)
     {
-        for (uint32_t round = 0; round < SS_COUNT(keys); round++)
-            keys[round] = {{static_cast<uint32_t>(impairments.seed) + round * PHILOX_W32_0,
-                            static_cast<uint32_t>(impairments.seed >> 32) + round * PHILOX_W32_1}};
     }
 
     /* Returns the same bits as ss_channel_noise_draw. */
     __device__ ss_random_bits draw(ss_random_purpose purpose, ss_channel_position position,
                                    int64_t number) const
     {
-        ss_random_bits bits = ss_philox_counter(
-            span.first_realization + position.realization,
-            ss_random_position(
-                purpose, ss_channel_draw_position(span.first_antenna + position.antenna, number)));
-#pragma unroll
-        for (const auto &key : keys)
-            bits = philox4x32_R(1, bits, key);
-        return bits;
+        return philox.draw(purpose, span.first_realization + position.realization,
+                           ss_channel_draw_position(span.first_antenna + position.antenna, number));
     }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engines/fgn/engine.h"
+#include "gpu/common/philox.cuh"
 #include "gpu/common/runtime.cuh"
 
 #include <type_traits>
@@ -23,6 +24,13 @@ struct ss_fgn_args {
     /* The lag sums of each segment, as [lag][pair][segment]. A segment is the share of a pair's
      * steps that one warp or one CUDA block sums. */
     double *segment_sums;
+    ss_gpu_philox philox;
+
+    /* Returns the same words as ss_fgn_random_bits. */
+    __device__ ss_random_bits draw(int pair, int part, uint32_t position) const
+    {
+        return philox.draw(SS_RANDOM_FGN, ss_fgn_path_number(paths, pair, part), position);
+    }
 };
 
 template <typename Real>

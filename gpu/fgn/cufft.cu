@@ -14,7 +14,7 @@ template <typename Real> __global__ void draw_kernel(const __grid_constant__ ss_
     __shared__ ss_fgn_complex<Real> bins[4 * SS_FGN_THREADS];
     __shared__ unsigned destinations[4 * SS_FGN_THREADS];
     const unsigned size = args.spec.size, pair = ss_fgn_thread_index() / (size / 4);
-    ss_fgn_draw_bins<Real>(args, size, pair, ss_fgn_thread_index() % (size / 4),
+    ss_fgn_draw_bins<Real>(args, size, pair, ss_fgn_thread_index() % (size / 4), 0,
                            [=](int slot, int k, ss_fgn_complex<Real> z) {
                                const int at =
                                    slot / 2 * 2 * SS_FGN_THREADS + 2 * threadIdx.x + slot % 2;

@@ -91,7 +91,8 @@ ss_status generate(ss_fgn_generator *generator, const ss_fgn_spec *spec, ss_fgn_
                               transform_bytes ? generator->transforms.data : nullptr,
                               variant.pitch,
                               samples,
-                              static_cast<double *>(generator->segment_sums.data)};
+                              static_cast<double *>(generator->segment_sums.data),
+                              ss_gpu_philox(spec->seed)};
     if (variant.launch(generator, args, err))
         return err->status;
     const cudaStream_t stream = ss_gpu_stream(device);
@@ -105,6 +106,13 @@ ss_status generate(ss_fgn_generator *generator, const ss_fgn_spec *spec, ss_fgn_
 bool takes_groups(const ss_fgn_generator *generator, const ss_fgn_spec *spec)
 {
     return choose_variant(generator->device, *spec).launch != launch_cufft;
+}
+
+/* The GPU idles between calls, and while a call's last CUDA blocks end. The fused variant can take
+ * longer calls, because its transforms need no workspace. */
+int most_chunks(const ss_fgn_generator *generator, const ss_fgn_spec *spec)
+{
+    return ss_fgn_fused_supports(generator->device, *spec) ? SS_FGN_MAX_CHUNKS : 1;
 }
 
 ss_fgn_generator *create(ss_device *device, ss_error *err)
@@ -126,4 +134,4 @@ void destroy(ss_fgn_generator *generator)
 
 } // namespace
 
-const ss_fgn_engine ss_gpu_fgn = {create, destroy, generate, takes_groups};
+const ss_fgn_engine ss_gpu_fgn = {create, destroy, generate, takes_groups, most_chunks};

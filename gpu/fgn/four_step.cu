@@ -27,8 +27,11 @@ constexpr int HEIGHT = SS_FGN_COLUMN_POINTS, POINTS = ss_block_fft_points(HEIGHT
 constexpr int THREADS = HEIGHT / POINTS;
 constexpr int MAX_BLOCK_COLUMNS = 16; /* The columns for one CUDA block of the column kernel. */
 
-/* The column kernel's shared memory holds the FFT's exchange buffer and the saved random words. */
-constexpr size_t COLUMN_BYTES = ss_block_fft_shared_bytes(HEIGHT) + HEIGHT / 2 * sizeof(uint2);
+/* The column kernel's shared memory holds the FFT's exchange buffer and the saved random words. A
+ * thread keeps its last two words in registers, so that the rest fit the consumer GPUs. */
+constexpr size_t COLUMN_BYTES =
+    ss_block_fft_shared_bytes(HEIGHT) + (HALF - 1) * THREADS * sizeof(uint2);
+static_assert(COLUMN_BYTES <= 99 * 1024);
 
 /* Draws the bins of consecutive columns. A Philox position serves two neighbouring bins, which lie
  * in neighbouring columns. The lower half of column c holds bins k, which share their positions
@@ -38,6 +41,12 @@ struct column_source {
     const ss_fgn_args &args;
     uint2 *saved_words; /* It points at [0][this thread] of a shared array [i][thread]. */
     int columns;
+    uint2 last_saved_words;
+
+    __device__ uint2 &saved_for(int i)
+    {
+        return i < HALF - 1 ? saved_words[i * THREADS] : last_saved_words;
+    }
 
     /* Returns the bin, up to size / 2, that the thread's FFT point i holds or mirrors. */
     __device__ int bin(int column, int i) const
@@ -48,23 +57,24 @@ struct column_source {
 
     __device__ ss_random_bits draw(int position) const
     {
-        return ss_fgn_random_bits(args.spec.seed, args.paths, blockIdx.y / 2, blockIdx.y % 2,
-                                  position);
+        return args.draw(blockIdx.y / 2, blockIdx.y % 2, position);
     }
 
     /* Prepares to start at an even column, by saving the words that the previous column would have
      * left. Bin size / 2 takes the words of bin 0. */
-    __device__ void begin(int column) const
+    __device__ void begin(int column)
     {
 #pragma unroll 2
         for (int i = 0; i < HALF; i++) {
             const ss_random_bits words = draw(bin(column, HALF + i) % (columns * HEIGHT / 2) / 2);
-            saved_words[i * THREADS] = {words.v[0], words.v[1]};
+            last_saved_words = {words.v[0], words.v[1]};
+            if (i < HALF - 1)
+                saved_words[i * THREADS] = last_saved_words;
         }
     }
 
     /* Fills the thread's FFT points of a column. ODD says whether the column's number is odd. */
-    template <bool ODD> __device__ void fill(int column, ss_complex (&points)[POINTS]) const
+    template <bool ODD> __device__ void fill(int column, ss_complex (&points)[POINTS])
     {
         const float *amplitudes =
             static_cast<const float *>(args.amplitudes) + column * HEIGHT + threadIdx.x;
@@ -72,9 +82,9 @@ struct column_source {
         for (int i = 0; i < HALF; i++) {
             const ss_random_bits words = draw(bin(column, ODD ? HALF + i : i) / 2);
             const uint2 first = {words.v[0], words.v[1]}, second = {words.v[2], words.v[3]};
-            const uint2 saved = saved_words[i * THREADS], lower = ODD ? saved : first,
+            const uint2 saved = saved_for(i), lower = ODD ? saved : first,
                         upper = ODD ? second : saved;
-            saved_words[i * THREADS] = ODD ? first : second;
+            saved_for(i) = ODD ? first : second;
             points[i] = ss_gpu_box_muller(lower.x, lower.y, amplitudes[i * THREADS]);
             points[HALF + i] =
                 ss_conj(ss_gpu_box_muller(upper.x, upper.y, amplitudes[(HALF + i) * THREADS]));
@@ -95,10 +105,11 @@ __global__ void SS_BLOCK_FFT_BOUNDS(HEIGHT)
 {
     extern __shared__ ss_complex exchange[];
     const int columns = args.spec.size / HEIGHT, count = columns / 2 + 1;
-    const column_source source = {
+    column_source source = {
         args,
         reinterpret_cast<uint2 *>(exchange + ss_block_fft_padded(HEIGHT, HEIGHT)) + threadIdx.x,
-        columns};
+        columns,
+        {}};
     const int first = blockIdx.x * block_columns,
               end = blockIdx.x + 1 < gridDim.x ? first + block_columns : count;
     source.begin(first);

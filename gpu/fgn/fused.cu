@@ -13,16 +13,23 @@ namespace
 template <int SIZE, typename Complex>
 __device__ void draw_spectrum(const ss_fgn_args &args, Complex *z)
 {
-    constexpr int THREADS = ss_block_fft_threads(SIZE);
+    constexpr int THREADS = ss_block_fft_threads(SIZE), ROUNDS = SIZE / 4 / THREADS;
+    /* A round fills one band of bins in each half of the spectrum. A thread's four places within
+     * those bands are the same in every round. */
+    constexpr int BAND = 2 * THREADS;
+    const int t = threadIdx.x % THREADS;
+    const auto at = [=](int bin) { return z + ss_block_fft_padded(SIZE, bin); };
+    Complex *const places[] = {at(2 * t), at(2 * t) + 1, at(BAND - 2 * t), at(BAND - 2 * t - 1)};
 #pragma unroll
-    for (int first = 0; first < SIZE / 4; first += THREADS) {
-        /* k - base is the same in every round, so its padded index is computed only once. */
-        const auto put = [=](int slot, int k, Complex bin) {
-            const int base = slot < 2 ? 2 * first : SIZE - 2 * (first + THREADS);
-            z[ss_block_fft_padded(SIZE, base) + ss_block_fft_padded(SIZE, k - base)] = bin;
+    for (int round = 0; round < ROUNDS; round++) {
+        const auto put = [&](int slot, int k, Complex bin) {
+            const int band = slot < 2 ? round : 2 * ROUNDS - 1 - round;
+            if (round == 0 && k == SIZE / 2)
+                *at(k) = bin;
+            else
+                places[slot][ss_block_fft_padded(SIZE, band * BAND)] = bin;
         };
-        ss_fgn_draw_bins<decltype(z->re)>(args, SIZE, blockIdx.x, first + threadIdx.x % THREADS,
-                                          put);
+        ss_fgn_draw_bins<decltype(z->re)>(args, SIZE, blockIdx.x, t, round * THREADS, put);
     }
     __syncthreads();
 }

@@ -42,19 +42,25 @@ __global__ void lag_sum_kernel(const __grid_constant__ ss_fgn_args args, int seg
 }
 
 /* Adds the `entries` segment sums of each lag to the totals, which are `lags` apart for each group.
- * A CUDA block takes one lag of one group. */
-__global__ void total_kernel(const double *sums, int entries, int group_entries, int lags,
-                             double *lag_sums)
+ * A CUDA block takes one lag of one group. The group has up to CHUNKS chunks of `chunk_entries`,
+ * whose sums are added one after the other. */
+template <int CHUNKS>
+__global__ void __launch_bounds__(TOTAL_THREADS)
+    total_kernel(const double *sums, int entries, int chunk_entries, int lags, double *lag_sums)
 {
     const int group = blockIdx.x, lag = blockIdx.y;
-    const int first = group * group_entries, count = min(group_entries, entries - first);
-    double total[1] = {};
-#pragma unroll 8
-    for (int i = threadIdx.x; i < count; i += TOTAL_THREADS)
-        total[0] += sums[lag * entries + first + i];
-    ss_block_sum<TOTAL_THREADS>(total);
+    double totals[CHUNKS] = {};
+#pragma unroll(8 / CHUNKS)
+    for (int i = threadIdx.x; i < chunk_entries; i += TOTAL_THREADS)
+#pragma unroll
+        for (int chunk = 0; chunk < CHUNKS; chunk++) {
+            const int entry = (group * CHUNKS + chunk) * chunk_entries + i;
+            totals[chunk] += entry < entries ? sums[lag * entries + entry] : 0;
+        }
+    ss_block_sum<TOTAL_THREADS>(totals);
     if (threadIdx.x == 0)
-        lag_sums[group * lags + lag] += total[0];
+        for (const double total : totals)
+            lag_sums[group * lags + lag] += total;
 }
 
 /* Adds up the segment sums of `lags` lags, of which each pair has `segments`. */
@@ -62,8 +68,10 @@ void launch_totals(cudaStream_t stream, const ss_fgn_args &args, int lags, int s
                    double *lag_sums)
 {
     const int pairs = ss_fgn_pairs(args.paths), group_pairs = ss_fgn_group_pairs(args.paths);
-    total_kernel<<<dim3(ss_ceil_div(pairs, group_pairs), lags), TOTAL_THREADS, 0, stream>>>(
-        args.segment_sums, pairs * segments, group_pairs * segments, args.spec.lags, lag_sums);
+    const int chunk_pairs = args.paths.chunk_pairs ? args.paths.chunk_pairs : group_pairs;
+    const auto kernel = args.paths.chunk_pairs ? total_kernel<SS_FGN_MAX_CHUNKS> : total_kernel<1>;
+    kernel<<<dim3(ss_ceil_div(pairs, group_pairs), lags), TOTAL_THREADS, 0, stream>>>(
+        args.segment_sums, pairs * segments, chunk_pairs * segments, args.spec.lags, lag_sums);
 }
 
 } // namespace

@@ -40,6 +40,9 @@ struct ss_fgn_summed {
     int segments; /* The number of segments of each pair. */
 };
 
+/* The most chunks whose lag sums one call can add up. */
+constexpr int SS_FGN_MAX_CHUNKS = 8;
+
 /* Returns the number of doubles that args.segment_sums needs for each pair. */
 size_t ss_fgn_sums_per_pair(const ss_fgn_spec &spec, ss_fgn_summed summed);
 

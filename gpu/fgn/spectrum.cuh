@@ -11,21 +11,28 @@
  *
  *     z[k] = a + i b,    z[size - k] = conj(a) + i conj(b).
  *
- * The real bins, 0 and size / 2, both come from the normal of bin 0. */
+ * The real bins, 0 and size / 2, both come from the normal of bin 0. The position is the sum of the
+ * thread's `first` and of `ahead`, which should be a constant, so that addresses are shared. */
 template <typename Real, typename Put>
-__device__ void ss_fgn_draw_bins(const ss_fgn_args &args, int size, int pair, int position, Put put)
+__device__ void ss_fgn_draw_bins(const ss_fgn_args &args, int size, int pair, int first, int ahead,
+                                 Put put)
 {
+    const int position = first + ahead;
     const Real *amplitudes = static_cast<const Real *>(args.amplitudes);
-    const ss_random_bits first = ss_fgn_random_bits(args.spec.seed, args.paths, pair, 0, position);
-    const ss_random_bits second = ss_fgn_random_bits(args.spec.seed, args.paths, pair, 1, position);
+    struct alignas(2 * sizeof(Real)) two_amplitudes {
+        Real bins[2];
+    };
+    const two_amplitudes own =
+        (static_cast<const two_amplitudes *>(args.amplitudes) + first)[ahead];
+    const ss_random_bits words[] = {args.draw(pair, 0, position), args.draw(pair, 1, position)};
 #pragma unroll
     for (int i = 0; i < 2; i++) {
         const int k = 2 * position + i;
-        const Real amplitude = k ? amplitudes[k] : static_cast<Real>(M_SQRT2);
+        const Real amplitude = k ? own.bins[i] : static_cast<Real>(M_SQRT2);
         const ss_fgn_complex<Real> a =
-            ss_gpu_box_muller(first.v[2 * i], first.v[2 * i + 1], amplitude);
+            ss_gpu_box_muller(words[0].v[2 * i], words[0].v[2 * i + 1], amplitude);
         const ss_fgn_complex<Real> b =
-            ss_gpu_box_muller(second.v[2 * i], second.v[2 * i + 1], amplitude);
+            ss_gpu_box_muller(words[1].v[2 * i], words[1].v[2 * i + 1], amplitude);
         if (k) {
             put(i, k, ss_fgn_complex<Real>{a.re - b.im, b.re + a.im});
             put(2 + i, size - k, ss_fgn_complex<Real>{a.re + b.im, b.re - a.im});

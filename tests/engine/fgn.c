@@ -5,6 +5,7 @@
 #include "tests/rig.h"
 
 #include <complex.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LAGS = 3 * SS_FGN_LAG_GROUP };
@@ -182,6 +183,43 @@ TEST(lag_sums_and_running_sums_are_those_of_the_paths)
     }
 }
 
+/* Adds the lag sums of some paths to `sums`, without storing the paths. */
+static void add_lag_sums(const ss_fgn_spec *spec, ss_fgn_paths paths, double sums[LAGS])
+{
+    ss_buffer there = {0};
+    assert_ok(ss_buffer_upload(rig.device, &there, sums, LAGS * sizeof(double), &err), &err);
+    assert_ok(rig.fgn->generate(generator, spec, paths, NULL, there.data, &err), &err);
+    assert_ok(rig.device->download(rig.device, sums, there.data, there.capacity, &err), &err);
+    ss_buffer_release(rig.device, &there);
+}
+
+TEST(a_call_for_several_chunks_gives_the_bits_of_a_call_for_each)
+{
+    enum { CHUNK_PAIRS = 1500 };
+    const ss_fgn_spec spec = spec_of(0.8, 200, false);
+    const int chunks = rig.fgn->most_chunks(generator, &spec), end = 2 * CHUNK_PAIRS * chunks - 7;
+    double together[LAGS] = {0.1}, apart[LAGS] = {0.1};
+    add_lag_sums(&spec, (ss_fgn_paths){.first = 1, .count = end - 1, .chunk_pairs = CHUNK_PAIRS},
+                 together);
+    for (int chunk = 0; chunk < chunks; chunk++) {
+        const int first = chunk ? 2 * CHUNK_PAIRS * chunk : 1,
+                  next = (int)ss_min(end, 2L * CHUNK_PAIRS * (chunk + 1));
+        add_lag_sums(&spec, (ss_fgn_paths){.first = first, .count = next - first}, apart);
+    }
+    assert_near(together[0] / (end - 1) / spec.length, 1, 0.03);
+    assert_memory_equal(together, apart, sizeof apart);
+}
+
+/* Only the cuFFT variant takes no groups, so this shows that long paths avoid it. */
+TEST(long_paths_have_their_own_kernels_in_99_kib)
+{
+    const char *kib = getenv("SIGSWEEP_SHARED_KIB");
+    if (!kib || strcmp(kib, "99") != 0)
+        skip();
+    const ss_fgn_spec spec = spec_of(0.8, 1 << 20, false);
+    assert_true(rig.fgn->takes_groups(generator, &spec));
+}
+
 /* A sum of m increments has variance m^(2 H). That holds only if the covariance is right at every
  * lag below m. */
 TEST(sums_of_increments_have_the_variance_of_fractional_brownian_motion)
@@ -212,6 +250,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(paths_equal_the_direct_sum_of_their_own_draws),
         cmocka_unit_test(long_paths_are_the_same_in_both_precisions),
         cmocka_unit_test(lag_sums_and_running_sums_are_those_of_the_paths),
+        cmocka_unit_test(a_call_for_several_chunks_gives_the_bits_of_a_call_for_each),
+        cmocka_unit_test(long_paths_have_their_own_kernels_in_99_kib),
         cmocka_unit_test(sums_of_increments_have_the_variance_of_fractional_brownian_motion)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     rig.fgn->destroy(generator);

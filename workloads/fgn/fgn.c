@@ -102,17 +102,24 @@ static ss_status run_chunk(fgn_state *fgn, ss_fgn_paths paths, int64_t unit, ss_
 
 /* Returns the chunk that starts `done` paths after path `first`, and ends no more than `count`
  * paths after that path. It is several whole units if they are small. Otherwise it lies within a
- * unit, and ends with the unit or with a whole pair, so that no pair is transformed twice. */
+ * unit, and ends with the unit or with a whole pair, so that no pair is transformed twice. If the
+ * paths are not stored, the engine may take several such chunks at once. */
 static ss_fgn_paths chunk_at(const fgn_state *fgn, uint64_t first, int64_t done, int64_t count)
 {
     const int64_t most = 2L * fgn->chunk_pairs, batch = fgn->batch, left = count - done;
     first += done;
     if (left > batch && 2 * batch <= most && (first | batch) % 2 == 0 &&
         fgn->engine->takes_groups(fgn->generator, &fgn->spec))
-        return (ss_fgn_paths){first, (int)ss_min(left, ss_whole_chunks(most, batch)), (int)batch};
+        return (ss_fgn_paths){.first = first,
+                              .count = (int)ss_min(left, ss_whole_chunks(most, batch)),
+                              .group = (int)batch};
     const int64_t left_in_unit = ss_min(left, batch - done % batch);
+    const int chunks = fgn->params->store || left_in_unit <= most
+                           ? 1
+                           : fgn->engine->most_chunks(fgn->generator, &fgn->spec);
     return (ss_fgn_paths){.first = first,
-                          .count = (int)ss_min(left_in_unit, most - (int64_t)(first % 2))};
+                          .count = (int)ss_min(left_in_unit, chunks * most - (int64_t)(first % 2)),
+                          .chunk_pairs = chunks > 1 ? fgn->chunk_pairs : 0};
 }
 
 static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
