@@ -7,13 +7,17 @@ namespace
 {
 
 constexpr int THREADS = 1024, ZA_BINS = 64, AZ_BINS = SS_BEAM_SKY_PATCHES / ZA_BINS;
+constexpr int THREAD_PATCHES = SS_BEAM_SKY_PATCHES / THREADS;
 
-__device__ int patch_of(const ss_beam_directions &directions, int direction)
+/* Returns the place of the counter of a direction's patch. The prefix sum gives each thread
+ * consecutive patches, and their counters lie THREADS apart, so that its loads are coalesced. */
+__device__ int counter_of(const ss_beam_directions &directions, int direction)
 {
     const double cycles = directions.az[direction] * (0.5 / SS_PI);
     const int za_bin = static_cast<int>(directions.za[direction] * (2 * ZA_BINS / SS_PI));
-    return min(max(za_bin, 0), ZA_BINS - 1) * AZ_BINS +
-           static_cast<int>((cycles - floor(cycles)) * AZ_BINS) % AZ_BINS;
+    const unsigned patch = min(max(za_bin, 0), ZA_BINS - 1) * AZ_BINS +
+                           static_cast<int>((cycles - floor(cycles)) * AZ_BINS) % AZ_BINS;
+    return static_cast<int>(patch % THREAD_PATCHES * THREADS + patch / THREAD_PATCHES);
 }
 
 /* If `sorted` is NULL, this counts the directions of each patch. Otherwise `patches` holds the
@@ -24,7 +28,7 @@ __global__ void count_or_scatter_kernel(const __grid_constant__ ss_beam_directio
     const int direction = blockIdx.x * THREADS + threadIdx.x;
     if (direction >= directions.count)
         return;
-    const int position = atomicAdd(&patches[patch_of(directions, direction)], 1);
+    const int position = atomicAdd(&patches[counter_of(directions, direction)], 1);
     if (sorted)
         sorted[position] = direction;
 }
@@ -32,17 +36,16 @@ __global__ void count_or_scatter_kernel(const __grid_constant__ ss_beam_directio
 /* Replaces the patches' counts by their starts, with an exclusive prefix sum in one block. */
 __global__ void __launch_bounds__(THREADS) prefix_sum_kernel(int32_t *patches)
 {
-    constexpr int PER_THREAD = SS_BEAM_SKY_PATCHES / THREADS;
     __shared__ int warp_sums[SS_WARP_SIZE];
-    int counts[PER_THREAD], sum = 0, total;
-    patches += threadIdx.x * PER_THREAD;
+    int counts[THREAD_PATCHES], sum = 0, total;
+    patches += threadIdx.x;
 #pragma unroll
-    for (int i = 0; i < PER_THREAD; i++)
-        sum += counts[i] = patches[i];
+    for (int i = 0; i < THREAD_PATCHES; i++)
+        sum += counts[i] = patches[i * THREADS];
     int start = ss_block_exclusive_scan(sum, warp_sums, total);
 #pragma unroll
-    for (int i = 0; i < PER_THREAD; start += counts[i++])
-        patches[i] = start;
+    for (int i = 0; i < THREAD_PATCHES; start += counts[i++])
+        patches[i * THREADS] = start;
 }
 
 } // namespace

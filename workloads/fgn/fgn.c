@@ -83,10 +83,10 @@ static ss_status select_point(void *state, const void *params, uint64_t seed, ss
     return SS_OK;
 }
 
-/* Makes the paths of a chunk, adds to the lag sums of their units, and stores the paths if the job
+/* Makes the paths of a call, adds to the lag sums of their units, and stores the paths if the job
  * asks. `unit` counts from the first one that is being computed. */
-static ss_status run_chunk(fgn_state *fgn, ss_fgn_paths paths, int64_t unit, ss_sink *sink,
-                           ss_error *err)
+static ss_status run_call(fgn_state *fgn, ss_fgn_paths paths, int64_t unit, ss_sink *sink,
+                          ss_error *err)
 {
     double *lag_sums = (double *)fgn->lag_sums.data + unit * fgn->spec.lags;
     if (!fgn->params->store)
@@ -100,26 +100,29 @@ static ss_status run_chunk(fgn_state *fgn, ss_fgn_paths paths, int64_t unit, ss_
     return sink->write(sink, SS_FGN_SAMPLES, samples, items, err);
 }
 
-/* Returns the chunk that starts `done` paths after path `first`, and ends no more than `count`
- * paths after that path. It is several whole units if they are small. Otherwise it lies within a
- * unit, and ends with the unit or with a whole pair, so that no pair is transformed twice. If the
- * paths are not stored, the engine may take several such chunks at once. */
-static ss_fgn_paths chunk_at(const fgn_state *fgn, uint64_t first, int64_t done, int64_t count)
+/* Returns the paths of the engine's call that starts `done` paths after path `first`, and ends no
+ * more than `count` paths after that path. They are several whole units if those are small.
+ * Otherwise they lie within a unit, and end with the unit or with a whole pair, so that no pair is
+ * transformed twice. A call is one chunk, but the engine may take several at once if the paths are
+ * not stored. */
+static ss_fgn_paths call_at(const fgn_state *fgn, uint64_t first, int64_t done, int64_t count)
 {
-    const int64_t most = 2L * fgn->chunk_pairs, batch = fgn->batch, left = count - done;
+    const int chunks =
+        fgn->params->store ? 1 : fgn->engine->most_chunks(fgn->generator, &fgn->spec);
+    const int64_t chunk = 2L * fgn->chunk_pairs, most = chunks * chunk;
+    const int64_t batch = fgn->batch, left = count - done;
     first += done;
-    if (left > batch && 2 * batch <= most && (first | batch) % 2 == 0 &&
+    if (left > batch && batch <= chunk && 2 * batch <= most && (first | batch) % 2 == 0 &&
         fgn->engine->takes_groups(fgn->generator, &fgn->spec))
         return (ss_fgn_paths){.first = first,
                               .count = (int)ss_min(left, ss_whole_chunks(most, batch)),
                               .group = (int)batch};
     const int64_t left_in_unit = ss_min(left, batch - done % batch);
-    const int chunks = fgn->params->store || left_in_unit <= most
-                           ? 1
-                           : fgn->engine->most_chunks(fgn->generator, &fgn->spec);
-    return (ss_fgn_paths){.first = first,
-                          .count = (int)ss_min(left_in_unit, chunks * most - (int64_t)(first % 2)),
-                          .chunk_pairs = chunks > 1 ? fgn->chunk_pairs : 0};
+    ss_fgn_paths paths = {.first = first,
+                          .count = (int)ss_min(left_in_unit, most - (int64_t)(first % 2))};
+    if (ss_fgn_pairs(paths) > fgn->chunk_pairs)
+        paths.chunk_pairs = fgn->chunk_pairs;
+    return paths;
 }
 
 static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, void *partial,
@@ -137,8 +140,8 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
     if (!fgn->generator || ss_buffer_queue_upload(device, &fgn->lag_sums, partial, bytes, err))
         return err->status;
     for (int64_t done = 0; done < count;) {
-        const ss_fgn_paths paths = chunk_at(fgn, first, done, count);
-        if (ss_device_poll(device, err) || run_chunk(fgn, paths, done / fgn->batch, sink, err))
+        const ss_fgn_paths paths = call_at(fgn, first, done, count);
+        if (ss_device_poll(device, err) || run_call(fgn, paths, done / fgn->batch, sink, err))
             return err->status;
         done += paths.count;
     }
