@@ -34,6 +34,8 @@ endfunction()
 
 add_programs(bench bench)
 target_link_libraries(bench_scheduler PRIVATE ss_runner)
+add_custom_target(bench) # This builds all that tests/bench/run.py runs.
+add_dependencies(bench ${programs} print_codes sigsweep libsigsweep libsigsweep_command)
 
 add_programs(unit unit cmocka)
 foreach(program IN LISTS programs)

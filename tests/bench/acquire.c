@@ -1,6 +1,7 @@
 /* Times the acquire engine's search over +-10 kHz, on AWGN that is already on the device.
  * Usage: bench_acquire cpu|gpu [SAMPLES_PER_MS [COHERENT_MS [NONCOHERENT [SIGNAL]]]]
  */
+#include "tests/bench/report.h"
 #include "tests/gnss.h"
 #include "tests/rig.h"
 
@@ -32,10 +33,11 @@ static void time_search(bench *b, const char *name, int bins)
                                   .bin_begin = b->grid.first_bin,
                                   .bin_end = b->grid.first_bin + bins,
                                   .delay_end = (int)ss_acquire_delay_count(&b->grid)};
-    printf("%-8s %10.3f ms  (sub-bands of %d anchor bins and %d interpolated bins, each for %d "
-           "Doppler bins)\n",
-           name, 1e3 * test_median_seconds(b->rig.device, search, b), b->plan.anchors,
-           b->plan.interps, b->plan.bins_per_interp);
+    const double seconds = test_median_seconds(b->rig.device, search, b);
+    bench_report(name, 1 / seconds, "searches");
+    printf("  %.3f ms, with sub-bands of %d anchor bins and %d interpolated bins, each for %d "
+           "Doppler bins\n",
+           1e3 * seconds, b->plan.anchors, b->plan.interps, b->plan.bins_per_interp);
 }
 
 static int argument(int argc, char **argv, int index, int default_value)

@@ -1,5 +1,6 @@
 /* Times the beam engine as it fills a buffer with Jones matrices, for Sobol directions at 150 MHz.
- * Usage: bench_beam cpu|gpu COEFFICIENTS.h5 */
+ * Usage: bench_beam cpu|gpu COEFFICIENTS.h5 [--quick] */
+#include "tests/bench/report.h"
 #include "tests/rig.h"
 #include "workloads/beam/beamformer.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     ss_beamformer beamformer;
     ss_box unit;
     ss_beam_partial *partial;
+    bool quick;
     ss_error err;
 } bench_state;
 
@@ -55,24 +57,27 @@ static void measure(bench_state *bench, const char *file, ss_precision precision
     const int chunk_length =
         ss_beam_chunk_length(tiles > 1 ? SS_BEAM_DIPOLES : 1, precision == SS_PRECISION_DOUBLE,
                              ss_device_budget_of(bench->device));
-    const int count = tiles > 1 ? chunk_length : 4 * chunk_length;
+    const int count = bench->quick ? 64 : tiles > 1 ? chunk_length : 4 * chunk_length;
     bench->unit = (ss_box){.start = {[SS_BEAM_AXIS_FREQUENCY] = 1},
                            .count = {[SS_BEAM_AXIS_DIRECTION] = count}};
     const double seconds = test_median_seconds(bench->device, run_unit, bench);
     const ss_beam_spline *spline = &beamformer->terms[0].pattern_sets[0].patterns.spline;
-    printf("%3d tiles, %s: %.3g Jones/s, from a table of %d x %d steps and %d x %d nodes\n", tiles,
-           ss_precision_names[precision], (double)tiles * count / seconds, spline->za.steps,
+    char name[32];
+    snprintf(name, sizeof name, "%s, tiles = %d", ss_precision_names[precision], tiles);
+    bench_report(name, (double)tiles * count / seconds, "Jones matrices");
+    printf("  from a table of %d x %d steps and %d x %d nodes\n", spline->za.steps,
            spline->az.steps, spline->za.width, spline->az.width);
 }
 
 int main(int argc, char **argv)
 {
     enum { TILES = 128 };
-    if (argc != 3) {
-        fputs("Usage: bench_beam cpu|gpu COEFFICIENTS.h5\n", stderr);
+    if (argc < 3) {
+        fputs("Usage: bench_beam cpu|gpu COEFFICIENTS.h5 [--quick]\n", stderr);
         return EXIT_FAILURE;
     }
     static bench_state bench;
+    bench.quick = bench_is_quick(argc, argv);
     bench.device = test_rig_open(argv[1], omp_get_max_threads()).device;
     bench.partial = ss_calloc(sizeof *bench.partial + TILES * sizeof(ss_beam_peak), &bench.err);
     test_require(bench.partial ? SS_OK : SS_FAILED, &bench.err);

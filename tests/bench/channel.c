@@ -1,9 +1,10 @@
 /* Times the channel engine, from the QAM symbols to a buffer of int16 samples.
  *
- * Usage: bench_channel cpu|gpu */
+ * Usage: bench_channel cpu|gpu [--quick] */
 #include "engines/channel/fader.h"
 #include "engines/channel/profiles.h"
 #include "engines/channel/transmitter.h"
+#include "tests/bench/report.h"
 #include "tests/rig.h"
 
 #include <omp.h>
@@ -59,8 +60,8 @@ static void measure(bench *b, const char *name, ss_channel_multipath multipath,
     b->args.impairments =
         (ss_channel_impairments){.noise = 100, .white_phase_rad = white_phase_rad};
     test_require(ss_channel_fader_prepare(&b->fader, &multipath, &b->err), &b->err);
-    const double chain_s = test_median_seconds(b->rig.device, whole_chain, b);
-    printf("%-24s %.3g samples/s; applying the channel alone %.3g\n", name, samples / chain_s,
+    bench_report(name, samples / test_median_seconds(b->rig.device, whole_chain, b), "samples");
+    printf("  %.3g for applying the channel alone\n",
            samples / test_median_seconds(b->rig.device, apply_alone, b));
 }
 
@@ -68,9 +69,10 @@ int main(int argc, char **argv)
 {
     static const ss_channel_output_sums zeros;
     const test_rig rig = test_rig_open(argc > 1 ? argv[1] : "cpu", omp_get_max_threads());
-    const ss_channel_span span = {.realizations = rig.device->type == SS_DEVICE_GPU ? 256 : 8,
-                                  .antennas = 4,
-                                  .count = 122880};
+    const bool quick = bench_is_quick(argc, argv);
+    const int realizations = rig.device->type == SS_DEVICE_GPU ? 256 : 8;
+    const ss_channel_span span = {
+        .realizations = quick ? 1 : realizations, .antennas = 4, .count = quick ? 4096 : 122880};
     bench b = {.rig = rig,
                .waveform = {.levels = 2, .fft_size = 1, .scale = 500},
                .transmitter = {.device = rig.device, .engine = rig.channel},

@@ -1,145 +1,107 @@
-#!/usr/bin/env python3
-"""Times what a Python program receives from the library, beside the libraries that it might use instead.
+"""What a Python program receives from the library, beside the engine's own rate and the peers."""
 
-Times are by the wall clock, and include allocation and Python's overhead. Run it with the Python that has sigsweep.
-
-Usage: tests/bench/library.py --device cpu COEFFICIENTS.h5    (pip install mwa_hyperbeam stochastic-rs)
-       tests/bench/library.py --device gpu COEFFICIENTS.h5    (pip install torch)
-"""
-
-import argparse
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch_peers
+from bench import Bench, Job
+from table import Row, Table, attempt, beside, duration, number, rate, share
+from timing import Work
 
-import sigsweep
+Peers = dict[str, Callable[[], float]]  # Each function returns a peer's time for one value.
 
-HZ = 150e6
-
-Work = Callable[[], object]
-
-
-def seconds(work: Work, calls: int = 1, wait: Work = lambda: None) -> float:
-    """Return the time of one call: the median of seven rounds of `calls`, after two rounds that warm up."""
-    times = []
-    for _ in range(9):
-        wait()
-        start = time.perf_counter()
-        for _ in range(calls):
-            work()
-        wait()
-        times.append((time.perf_counter() - start) / calls)
-    return statistics.median(times[2:])
+REDUCER = 'def top(batch):\n    return {"top": batch["samples"].amax(dim=1)}\n'
 
 
-def compare(name: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{name:44} {1e6 * ours:9.1f} us, {peer:13} {1e6 * theirs:9.1f} us: {theirs / ours:5.2f} x")
+def row(bench: Bench, name: str, values: int, call: Callable[[Any], Work], engine: tuple[str, str], peers: Peers) -> Row:
+    """Return the row of a call that gives `values`. `call` prepares it for an array library."""
+
+    def cells() -> list[str]:
+        tensors_s = attempt(lambda: bench.seconds(call(bench.torch())) / values)
+        engine_s = attempt(lambda: 1 / bench.engine_rate(*engine))
+        arrays_s = attempt(lambda: bench.seconds(call(np)) / values)
+        ours = [rate(1, tensors_s), rate(1, engine_s), share(engine_s, tensors_s), rate(1, arrays_s)]
+        return ours + beside(tensors_s, peers, partial(rate, 1))
+
+    return name, cells
 
 
-def on_cpu(coefficients: Path) -> None:
-    import mwa_hyperbeam
-    import stochastic_rs
-    from scipy.stats import qmc
-
-    simulator = partial(sigsweep.Simulator, device="cpu")
-    peer, directions = mwa_hyperbeam.FEEBeam(str(coefficients)), {"az_rad": np.array([1.0]), "za_rad": np.array([0.5])}
-    theirs = {
-        "beam": seconds(partial(peer.calc_jones, 1.0, 0.5, HZ, [0] * 16, [1.0] * 16, True), 1000),
-        "fgn": seconds(partial(stochastic_rs.PyFgn(0.7, 256).sample_par, 64), 100),
-        "sobol": seconds(lambda: qmc.Sobol(128).random_base2(18)),
-    }
-    # The peers compute in double precision. sigsweep's default is single.
-    for precision in ("single", "double"):
-        beam = simulator("beam", coefficients=coefficients, frequencies_hz=HZ, precision=precision)
-        ours = seconds(partial(beam, directions=directions), 1000)
-        compare(f"one beam direction, {precision}", ours, "mwa_hyperbeam", theirs["beam"])
-        ours = seconds(simulator("fgn", length=256, paths=64, precision=precision), 100)
-        compare(f"64 x 256 fGn, {precision}", ours, "stochastic-rs", theirs["fgn"])
-        ours = seconds(simulator("sobol", dimensions=128, count=2**18, scramble="owen", precision=precision))
-        compare(f"128 x 2^18 scrambled Sobol points, {precision}", ours, "SciPy", theirs["sobol"])
+def plain_call(bench: Bench, workload: str, **parameters: Any) -> Callable[[Any], Work]:
+    return lambda xp: bench.simulator(workload, xp=xp, **parameters)
 
 
-def torch_fgn(torch: Any, paths: int, length: int, hurst: float = 0.7) -> Work:
-    """Return fGn by circulant embedding, as a user of PyTorch would write it. One FFT gives two paths."""
-    lags = torch.arange(length + 1, device="cuda", dtype=torch.float64)
-    covariance = ((lags + 1) ** (2 * hurst) + (lags - 1).abs() ** (2 * hurst)) / 2 - lags ** (2 * hurst)
-    amplitudes = (torch.fft.hfft(covariance) / length).sqrt().float()
-
-    def draw() -> object:
-        noise = torch.randn(paths // 2, 2 * length, dtype=torch.complex64, device="cuda")
-        pairs = torch.fft.fft(noise * amplitudes)[:, :length]
-        return torch.cat([pairs.real, pairs.imag])
-
-    return draw
+def fgn_row(bench: Bench) -> Row:
+    paths = bench.size(2**17, 2**12, 2)
+    peers = {"PyTorch's FFT": lambda: bench.seconds(torch_peers.fgn(bench, paths, 4096)) / (paths * 4096)}
+    call = plain_call(bench, "fgn", length=4096, paths=paths)
+    return row(bench, "`fgn`, 4,096 steps", paths * 4096, call, ("fgn", "single, length = 4096"), peers)
 
 
-def reduced_seconds(paths: int) -> float:
-    """Return the time of a whole run that takes the maximum of each path in PyTorch."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "top.py").write_text('def top(batch):\n    return {"top": batch["samples"].amax(dim=1)}\n')
-        Path(folder, "job.cfg").write_text(
-            f'fgn = {{ length = 4096; paths = {paths}; }}; reduce = {{ function = "top.py:top"; arrays = "torch"; }};'
-        )
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "sigsweep", "run", "job.cfg", "--device", "gpu", "--quiet"]
-        subprocess.check_output(command, cwd=folder)
-        return time.perf_counter() - start
+def sobol_row(bench: Bench, distribution: str) -> Row:
+    def sobol_engine() -> float:
+        torch, count = bench.torch(), bench.size(2**18, 2**18, 64)
+        return bench.seconds(lambda: torch.quasirandom.SobolEngine(128).draw(count).to(bench.torch_device)) / (128 * count)
+
+    peers: Peers = {"`SobolEngine`": sobol_engine} if distribution == "uniform" else {}
+    if bench.device == "gpu":
+        peers["cuRAND"] = lambda: 1 / bench.engine_rate("sobol", f"cuRAND, {distribution}")
+    count = bench.size(2**23, 2**19, 64)
+    call = plain_call(bench, "sobol", dimensions=128, count=count, distribution=distribution)
+    return row(bench, f"`sobol`, {distribution}s", 128 * count, call, ("sobol", distribution), peers)
 
 
-def on_gpu(coefficients: Path) -> None:
-    import torch
+def channel_row(bench: Bench) -> Row:
+    def in_torch() -> float:
+        count = bench.size(250, 4, 1)  # PyTorch holds several complex copies of the samples.
+        return bench.seconds(torch_peers.channel(bench, count, length)) / (4 * length * count)
 
-    def show(name: str, values: int, work: Work) -> None:
-        print(f"{name:44} {values / seconds(work, wait=torch.cuda.synchronize):9.3g} /s")
-
-    tensors, arrays = (partial(sigsweep.Simulator, device="gpu", xp=xp) for xp in (torch, np))
-    show("fGn samples", 2**29, tensors("fgn", length=4096, paths=2**17))
-    show("  by PyTorch's FFT", 2**29, torch_fgn(torch, 2**17, 4096))
-    show("  into NumPy", 2**29, arrays("fgn", length=4096, paths=2**17))
-    show("Sobol values", 2**30, tensors("sobol", dimensions=128, count=2**23))
-    show(
-        "  by PyTorch's SobolEngine, then copied", 2**25, lambda: torch.quasirandom.SobolEngine(128).draw(2**18).cuda()
-    )
-    show("  into NumPy", 2**29, arrays("sobol", dimensions=128, count=2**22))
-    link: dict[str, Any] = {
-        "length": 122_880,
-        "tx_antennas": 4,
-        "rx_antennas": 4,
-        "profile": "TDL-A",
-        "realizations": 1000,
-    }
-    show("channel samples, 4 x 4 TDL-A", 122_880 * 4000, tensors("channel", **link))
-    show("  into NumPy", 122_880 * 4000, arrays("channel", **link))
-
-    beam = tensors("beam", coefficients=coefficients, frequencies_hz=HZ)
-    az, za = 1.5 * torch.rand(2, 2**26, device="cuda", dtype=torch.float64)
-    show("Jones matrices, one tile", 2**26, partial(beam, directions={"az_rad": az, "za_rad": za}))
-    some = {"az_rad": az[: 2**20], "za_rad": za[: 2**20]}
-    show("Jones matrices, 128 tiles", 2**27, partial(beam, directions=some, tiles=128, dead_fraction=0.5))
-
-    ours, theirs = (
-        seconds(work, 200, torch.cuda.synchronize)
-        for work in (tensors("fgn", length=256, paths=64), torch_fgn(torch, 64, 256))
-    )
-    compare("64 x 256 fGn", ours, "PyTorch's FFT", theirs)
-
-    # The first run warms the file cache. Subtracting a short run from a long one cancels the start-up.
-    torch.cuda.empty_cache()
-    _, short, long = map(reduced_seconds, (10**5, 10**7, 21 * 10**7))
-    print(f"{'fGn samples, reduced in PyTorch':44} {4096 * 2e8 / (long - short):9.3g} /s")
+    count, length = bench.size(1000, 32, 1), bench.size(122_880, 122_880, 4096)
+    call = plain_call(bench, "channel", length=length, tx_antennas=4, rx_antennas=4, profile="TDL-A", realizations=count)
+    peers = {"PyTorch's FFT": in_torch}
+    return row(bench, "`channel`, 4 × 4 TDL-A", 4 * length * count, call, ("channel", "4 x 4 TDL-A"), peers)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--device", choices=["cpu", "gpu"], required=True)
-    parser.add_argument("coefficients", type=Path, help="the MWA's HDF5 file of spherical-wave coefficients")
-    arguments = parser.parse_args()
-    (on_gpu if arguments.device == "gpu" else on_cpu)(arguments.coefficients)
+def beam_row(bench: Bench, name: str, tiles: int, directions: int) -> Row:
+    def call(xp: Any) -> Work:
+        if xp is np:
+            az, za = 1.5 * np.random.default_rng(1).random((2, count))
+        else:
+            az, za = 1.5 * xp.rand(2, count, device=bench.torch_device, dtype=xp.float64)
+        array: Job = {"tiles": tiles, "dead_fraction": 0.5} if tiles > 1 else {}
+        return partial(bench.simulator("beam", xp=xp, **bench.beam, **array), directions={"az_rad": az, "za_rad": za})
+
+    count = bench.size(directions, directions >> 5, 64)
+    return row(bench, name, tiles * count, call, ("beam", f"single, tiles = {tiles}"), {})
+
+
+def reduced(bench: Bench) -> list[str]:
+    """Time a job in which PyTorch takes the maximum of each path."""
+    bench.torch()
+    paths = bench.size(4 * 10**6, 2 * 10**4, 2)
+    (bench.folder / "top.py").write_text(REDUCER)
+    job = {"fgn": {"length": 4096, "paths": paths}, "reduce": {"function": "top.py:top", "arrays": "torch"}}
+    return [number(4096 * paths / bench.point_seconds(job))]
+
+
+def small_call(bench: Bench) -> list[str]:
+    call = plain_call(bench, "fgn", length=256, paths=64)
+    tensors_s, arrays_s = attempt(lambda: bench.seconds(call(bench.torch()), 200)), bench.seconds(call(np), 200)
+    peers = {"PyTorch's FFT": lambda: bench.seconds(torch_peers.fgn(bench, 64, 256), 200)}
+    return [duration(tensors_s), "", "", duration(arrays_s), *beside(tensors_s, peers, duration)]
+
+
+def tables(bench: Bench) -> Iterator[Table]:
+    header = ["Work, in values a second", "PyTorch receives", "Engine", "Share", "NumPy receives", "Peer", "Ratio"]
+    rows = [
+        fgn_row(bench),
+        sobol_row(bench, "uniform"),
+        sobol_row(bench, "normal"),
+        channel_row(bench),
+        beam_row(bench, "`beam`, one tile", 1, 2**26),
+        beam_row(bench, "`beam`, 128 tiles", 128, 2**20),
+        ("`fgn` and each path's maximum, under `reduce`", partial(reduced, bench)),
+        ("`fgn`, time for 64 paths of 256 steps", partial(small_call, bench)),
+    ]
+    yield Table("What a program receives", header, rows)

@@ -1,92 +1,66 @@
-#!/usr/bin/env python3
-"""Times the default searches of Galileo E1-C, BeiDou B1C and GPS L5-Q beside the same search with PyTorch's FFT.
+"""The default searches of four GNSS signals beside the same searches with PyTorch's FFT.
 
-Both read one tensor of samples that is already on the device, and must agree on the satellite's cell. sigsweep's time
-includes its detector, and PyTorch only finds the highest cell of each Doppler bin. Run this with a Python that has
-sigsweep and torch.
-
-Usage: tests/bench/signals.py build/sigsweep cpu|gpu
+Both read samples that are already on the device, and must agree on the satellite's cell.
 """
 
-import math
-import sys
-import timeit
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-import numpy as np
-import torch
-from numpy.typing import NDArray
-from scipy.fft import next_fast_len
-
-import sigsweep
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "cli"))
 import gnss
 import gps
+import numpy as np
+import torch_peers
+from bench import Bench
+from table import Table, beside, duration
 
-RATES_HZ = {"galileo_e1c": 4_092_000, "beidou_b1cp": 4_092_000, "gps_l5q": 24_000_000}
-K, PRN = 14, 2  # The coherent intervals, each of one code period, and the PRN that is present.
-CHUNK_VALUES = 2**26  # PyTorch transforms about this many values at once, which keeps a GPU busy.
-
-Codes = dict[tuple[str, int], list[str]]
-
-
-def replica(codes: Codes, name: str, prn: int, period: int) -> NDArray[np.float32]:
-    """Returns one code period of `period` samples."""
-    waveform: NDArray[np.float32] = gnss.half_chips(codes, name, prn).astype(np.float32)
-    return waveform[np.arange(period) * len(waveform) // period]
-
-
-def torch_search(x: Any, name: str, dopplers_hz: NDArray[np.float64]) -> Callable[[Any], Any]:
-    """Returns a function from a replica to the peak of each Doppler bin. What PRNs can share is computed only here."""
-    period = len(x) // (K + 1)
-    drifts = -np.outer(dopplers_hz, np.arange(K)) * period / gnss.SIGNALS[name].carrier_hz
-    shifts = np.trunc(drifts + np.copysign(0.5, drifts)).astype(int)
-    margin = int(abs(shifts).max())
-    size = next_fast_len(2 * period + 2 * margin)
-    spectra = torch.fft.fft(torch.nn.functional.pad(x, (margin, size)).unfold(0, size, period)[:K], norm="forward")
-    phasors = np.exp(2j * np.pi * np.outer(dopplers_hz, np.arange(period)) / RATES_HZ[name]).astype(np.complex64)
-    chunks = math.ceil(len(dopplers_hz) * K * size / CHUNK_VALUES)
-    carriers, starts = (torch.from_numpy(each).to(x.device).chunk(chunks) for each in (phasors, margin + shifts))
-    bins, intervals = (torch.arange(count, device=x.device) for count in (len(starts[0]), K))
-
-    def peaks(code: Any, carrier: Any, start: Any) -> Any:
-        lags = torch.fft.ifft(spectra * torch.fft.fft(code * carrier, size).conj()[:, None], norm="forward")
-        sums = lags.unfold(2, period, 1)[bins[: len(start), None], intervals, start]
-        return torch.linalg.vector_norm(sums, dim=1).amax(dim=1).square()
-
-    return lambda code: torch.cat([peaks(code, *chunk) for chunk in zip(carriers, starts, strict=True)])
+# Each signal's sample rate in Hz, and its default coherent integration time in ms.
+SEARCHES = {
+    "gps_l1ca": (8_000_000, 20),
+    "galileo_e1c": (4_092_000, 4),
+    "beidou_b1cp": (4_092_000, 10),
+    "gps_l5q": (24_000_000, 1),
+}
+INTERVALS, PRN, DOPPLER_HZ = 14, 1, 1234
+QUICK_SEARCH = {"doppler_min_hz": 1000, "doppler_max_hz": 1500, "noncoherent": 1}
+TORCH_PRNS = 4  # PyTorch searches one PRN after another, so more of them would only take longer.
 
 
-def compare(codes: Codes, name: str, device: str) -> None:
-    rate_hz, ms, on_gpu = RATES_HZ[name], (K + 1) * gnss.SIGNALS[name].period_ms, device == "gpu"
-    sky = gnss.sent(codes, name, PRN, rate_hz, ms, 4321, 0.0003, 45) + gps.noise(rate_hz, ms)
-    x = torch.from_numpy(sky.astype(np.complex64)).to("cuda" if on_gpu else "cpu")
-    prns, rounds = (list(range(1, 33)), 5) if on_gpu else ([PRN], 1)
-    ours = sigsweep.Simulator("acquire", device=device, signal=name, recording=x, sample_rate=rate_hz, prns=prns)
+def torch_seconds(bench: Bench, name: str, x: Any, intervals: int, ours: dict[str, Any]) -> float:
+    """Return PyTorch's time for one PRN, after checking its peak against our result."""
+    torch, (rate_hz, coherent_ms) = bench.torch(), SEARCHES[name]
+    x, dopplers_hz = torch.as_tensor(x), ours["caf_doppler_hz"]
+    search = torch_peers.search(bench, x, name, rate_hz, intervals, dopplers_hz)
+    codes, period = gnss.printed_codes(bench.build / "sigsweep"), rate_hz * gnss.SIGNALS[name].period_ms // 1000
+
+    def replica(prn: int) -> Any:
+        waveform = gnss.half_chips(codes, name, prn).astype(np.float32)
+        n = np.arange(rate_hz * coherent_ms // 1000) % period
+        return torch.from_numpy(waveform[n * len(waveform) // period]).to(x.device)
+
+    replicas = [replica(int(prn)) for prn in ours["prn"][:TORCH_PRNS]]
+    peaks = search(replicas[0]).cpu().numpy()
+    theirs = [peaks.max(), dopplers_hz[peaks.argmax()]]
+    np.testing.assert_allclose([ours["caf_peak"][0], ours["doppler_hz"][0]], theirs, rtol=1e-4, equal_nan=False)
+    return bench.seconds(lambda: torch.stack(list(map(search, replicas))).cpu(), warm_up=False) / len(replicas)
+
+
+def compare(bench: Bench, name: str) -> list[str]:
+    bench.program("tests/print_codes")
+    (rate_hz, coherent_ms), codes = SEARCHES[name], gnss.printed_codes(bench.build / "sigsweep")
+    settings: dict[str, Any] = QUICK_SEARCH if bench.quick else {}
+    intervals, prns = settings.get("noncoherent", INTERVALS), list(range(PRN, PRN + bench.size(32, 1, 1)))
+    ms = (intervals + 1) * coherent_ms
+    cn0_dbhz = 30 if name == "gps_l1ca" else 45
+    sky = gnss.sent(codes, name, PRN, rate_hz, ms, DOPPLER_HZ, 0.0003, cn0_dbhz) + gps.noise(rate_hz, ms)
+    x = bench.on_device(sky.astype(np.complex64))
+    ours = bench.simulator("acquire", signal=name, recording=x, sample_rate=rate_hz, prns=prns, **settings)
     result = ours()
-    dopplers_hz = result["caf_doppler_hz"]
-    theirs = torch_search(x, name, dopplers_hz)
-    replicas = [torch.from_numpy(replica(codes, name, prn, len(x) // (K + 1))).to(x.device) for prn in prns]
-
-    row = prns.index(PRN)
-    peaks = theirs(replicas[row]).cpu().numpy()
-    np.testing.assert_allclose(
-        [result["caf_peak"][row], result["doppler_hz"][row]],
-        [peaks.max(), dopplers_hz[peaks.argmax()]],
-        rtol=1e-4,
-        equal_nan=False,
-    )
-    searches = (ours, lambda: torch.stack(list(map(theirs, replicas))).cpu())  # Both wait for their results.
-    ours_ms, torch_ms = (1e3 * min(timeit.repeat(each, number=1, repeat=rounds)) / len(prns) for each in searches)
-    print(f"{name:12} {ours_ms:8.3f} ms a PRN, PyTorch {torch_ms:8.3f} ms: {torch_ms / ours_ms:5.2f} x", flush=True)
+    seconds = bench.seconds(ours, warm_up=False) / len(prns)
+    peer = {"PyTorch": partial(torch_seconds, bench, name, x, intervals, result)}
+    return [f"{rate_hz / 1e6:g} MHz", duration(seconds), *beside(seconds, peer, duration)]
 
 
-if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    printed = gnss.printed_codes(Path(sys.argv[1]).resolve())
-    for signal in RATES_HZ:
-        compare(printed, signal, sys.argv[2])
+def tables(bench: Bench) -> Iterator[Table]:
+    header = ["Signal", "Sample rate", "Time for one PRN", "Peer", "Ratio"]
+    yield Table("GNSS searches", header, [(f"`{name}`", partial(compare, bench, name)) for name in SEARCHES])

@@ -1,5 +1,6 @@
 /* Times the Sobol engine as it fills a buffer with points of 128 dimensions. On a GPU it also times
- * cuRAND. Usage: bench_sobol cpu|gpu */
+ * cuRAND. Usage: bench_sobol cpu|gpu [--quick] */
+#include "tests/bench/report.h"
 #include "tests/rig.h"
 
 #include <omp.h>
@@ -48,14 +49,16 @@ static void generate_with_curand(void *context)
         test_require(ss_fail(&b->err, "cuRAND failed to generate its points"), &b->err);
 }
 
-static void time_curand(bench *b)
+static void time_curand(bench *b, const char *name)
 {
     curandGenerator_t generator;
     if (curandCreateGenerator(&generator, CURAND_RNG_QUASI_SOBOL32) ||
         curandSetQuasiRandomGeneratorDimensions(generator, DIMENSIONS))
         test_require(ss_fail(&b->err, "cuRAND failed to create a Sobol generator"), &b->err);
     b->curand = generator;
-    printf("  cuRAND %.3g", values_per_second(b, generate_with_curand));
+    char label[32];
+    snprintf(label, sizeof label, "cuRAND, %s", name);
+    bench_report(label, values_per_second(b, generate_with_curand), "values");
     curandDestroyGenerator(generator);
 }
 #endif
@@ -67,13 +70,12 @@ static void time_conversion(bench *b, const char *name, ss_sobol_conversion conv
                               .owen = owen,
                               .conversion = conversion,
                               .stddev = 1};
-    printf("%-16s %.3g values/s", name, values_per_second(b, generate));
+    bench_report(name, values_per_second(b, generate), "values");
 #if SS_WITH_CUDA
     if (b->rig.device->type == SS_DEVICE_GPU && !owen &&
         ss_sobol_value_type(&b->spec) == SS_TYPE_F32)
-        time_curand(b);
+        time_curand(b, name);
 #endif
-    putchar('\n');
 }
 
 int main(int argc, char **argv)
@@ -81,8 +83,9 @@ int main(int argc, char **argv)
     static ss_sobol_directions directions[DIMENSIONS];
     bench b = {.rig = test_rig_open(argc > 1 ? argv[1] : "cpu", omp_get_max_threads())};
     ss_device *device = b.rig.device;
+    const int count = device->type == SS_DEVICE_GPU ? 1 << 23 : 1 << 20;
     b.block = (ss_sobol_block){.components = DIMENSIONS,
-                               .count = device->type == SS_DEVICE_GPU ? 1 << 23 : 1 << 20};
+                               .count = bench_is_quick(argc, argv) ? 1 << 10 : count};
     ss_sobol_directions_joe_kuo(directions, DIMENSIONS);
     const size_t segments = DIMENSIONS * ss_sobol_segments(&b.block);
     test_require(ss_buffer_upload(device, &b.directions, directions, sizeof directions, &b.err),
