@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 import h5py
 import numpy as np
-from table import Skipped
-from timing import ROUNDS, Work, execute, median_seconds
 
 import sigsweep
 from sigsweep._binding.job_text import job_of_dict
+from table import Skipped
+from timing import ROUNDS, Work, execute, median_seconds
 
 Size = TypeVar("Size")
 Job = dict[str, Any]
@@ -76,7 +76,7 @@ class Bench:
         return "cuda:0" if self.device == "gpu" else "cpu"
 
     def torch(self) -> Any:
-        """Return PyTorch. On a GPU, it gives back the memory that it has cached, and timings wait for it from now on."""
+        """Return PyTorch. On a GPU, it frees its cached memory, and timings wait for it from now on."""
         torch = self.peer("torch")
         if self.device == "gpu":
             if not torch.cuda.is_available():
@@ -133,8 +133,8 @@ class Bench:
     def point_seconds(self, job: Job) -> float:
         """Return the time of one more point in a sweep of seeds, from the difference of a long and a short sweep.
 
-        A sweep's time is the `progress/seconds` of its result. The wall clock would add CUDA's start-up, which varies by
-        more than a point takes. The short sweep runs twice, because the first run may find cold caches.
+        A sweep's time is the `progress/seconds` of its result. The wall clock would add CUDA's start-up, which varies
+        by more than a point takes. The short sweep runs twice, because the first run may find cold caches.
         """
 
         def sweep_seconds(count: int) -> float:

@@ -8,11 +8,12 @@ from typing import Any
 import gps
 import h5py
 import numpy as np
-import torch_peers
-from bench import BEAM_HZ, CORES, Bench, Job
 from numpy.typing import NDArray
 from scipy import fft
 from scipy.stats import qmc
+
+import torch_peers
+from bench import BEAM_HZ, CORES, Bench, Job
 from signals import QUICK_SEARCH
 from table import Row, Table, beside, duration, rate
 from timing import Work, elapsed
@@ -23,7 +24,9 @@ CHANNEL_RATE_HZ, CARRIER_HZ = 30.72e6, 3.5e9
 # ---- Single calls ----
 
 
-def call_row(bench: Bench, name: str, ours: Callable[..., Work], peer: str, theirs: Callable[[], Work], calls: int) -> Row:
+def call_row(
+    bench: Bench, name: str, ours: Callable[..., Work], peer: str, theirs: Callable[[], Work], calls: int
+) -> Row:
     """Return the row of a call in both precisions. The peers compute in double precision, so Ratio compares that."""
 
     def cells() -> list[str]:
@@ -60,7 +63,7 @@ def call_rows(bench: Bench) -> Iterator[Row]:
 
 
 def scipy_peak(x: NDArray[np.complex64], intervals: int, dopplers_hz: NDArray[np.float64]) -> float:
-    """Return the peak of the CAF from its definition, in single precision. Each core takes one Doppler bin at a time."""
+    """Return the CAF's peak from its definition, in single precision. Each core takes one Doppler bin at a time."""
     length, margin = COHERENT_SAMPLES, 16  # The margin is more samples than any code shift.
     size = fft.next_fast_len(2 * length + 2 * margin)
     padded = np.pad(x, (margin, size))
@@ -111,7 +114,7 @@ def acquire_rows(bench: Bench) -> Iterator[Row]:
 def beam_cells(bench: Bench, directions: int, points: int) -> list[str]:
     """Time one point of a sweep over delays, in which neither program can reuse a tile.
 
-    sigsweep reads the directions from a file and stores its results. Subtracting a sweep of one point cancels its start-up.
+    sigsweep reads the directions from a file and stores its results. Subtracting a short sweep cancels its start-up.
     """
     rng, sky = np.random.default_rng(1), bench.folder / "sky.h5"
     az, za = 2 * np.pi * rng.random(directions), np.arccos(rng.random(directions))
@@ -124,7 +127,8 @@ def beam_cells(bench: Bench, directions: int, points: int) -> list[str]:
         return bench.seconds(partial(bench.run, job), warm_up=False)
 
     def hyperbeam_seconds() -> float:
-        beam, matrices = bench.peer("mwa_hyperbeam").FEEBeam(str(bench.coefficients)), []
+        beam = bench.peer("mwa_hyperbeam").FEEBeam(str(bench.coefficients))
+        matrices: list[Any] = []
 
         def next_point() -> None:
             matrices.append(beam.calc_jones_array(az, za, BEAM_HZ, delays[len(matrices)], [1.0] * 16, True))

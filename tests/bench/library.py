@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
 import torch_peers
 from bench import Bench, Job
 from table import Row, Table, attempt, beside, duration, number, rate, share
@@ -15,7 +16,9 @@ Peers = dict[str, Callable[[], float]]  # Each function returns a peer's time fo
 REDUCER = 'def top(batch):\n    return {"top": batch["samples"].amax(dim=1)}\n'
 
 
-def row(bench: Bench, name: str, values: int, call: Callable[[Any], Work], engine: tuple[str, str], peers: Peers) -> Row:
+def row(
+    bench: Bench, name: str, values: int, call: Callable[[Any], Work], engine: tuple[str, str], peers: Peers
+) -> Row:
     """Return the row of a call that gives `values`. `call` prepares it for an array library."""
 
     def cells() -> list[str]:
@@ -42,7 +45,9 @@ def fgn_row(bench: Bench) -> Row:
 def sobol_row(bench: Bench, distribution: str) -> Row:
     def sobol_engine() -> float:
         torch, count = bench.torch(), bench.size(2**18, 2**18, 64)
-        return bench.seconds(lambda: torch.quasirandom.SobolEngine(128).draw(count).to(bench.torch_device)) / (128 * count)
+        return bench.seconds(lambda: torch.quasirandom.SobolEngine(128).draw(count).to(bench.torch_device)) / (
+            128 * count
+        )
 
     peers: Peers = {"`SobolEngine`": sobol_engine} if distribution == "uniform" else {}
     if bench.device == "gpu":
@@ -58,7 +63,9 @@ def channel_row(bench: Bench) -> Row:
         return bench.seconds(torch_peers.channel(bench, count, length)) / (4 * length * count)
 
     count, length = bench.size(1000, 32, 1), bench.size(122_880, 122_880, 4096)
-    call = plain_call(bench, "channel", length=length, tx_antennas=4, rx_antennas=4, profile="TDL-A", realizations=count)
+    call = plain_call(
+        bench, "channel", length=length, tx_antennas=4, rx_antennas=4, profile="TDL-A", realizations=count
+    )
     peers = {"PyTorch's FFT": in_torch}
     return row(bench, "`channel`, 4 × 4 TDL-A", 4 * length * count, call, ("channel", "4 x 4 TDL-A"), peers)
 
@@ -94,7 +101,7 @@ def small_call(bench: Bench) -> list[str]:
 
 def tables(bench: Bench) -> Iterator[Table]:
     header = ["Work, in values a second", "PyTorch receives", "Engine", "Share", "NumPy receives", "Peer", "Ratio"]
-    rows = [
+    rows: list[Row] = [
         fgn_row(bench),
         sobol_row(bench, "uniform"),
         sobol_row(bench, "normal"),

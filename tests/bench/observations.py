@@ -9,8 +9,9 @@ from typing import Any
 
 import mock_observation
 import numpy as np
-from bench import BEAM_HZ, Bench, Job
 from numpy.typing import NDArray
+
+from bench import BEAM_HZ, Bench, Job
 from table import Row, Table, beside, duration, rate, share
 from timing import elapsed
 

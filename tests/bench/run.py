@@ -13,21 +13,24 @@ import time
 from pathlib import Path
 
 # This checkout's package is the one that is measured. The tests and the examples make the inputs.
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[1:1] = [str(ROOT / folder) for folder in ("analysis/src", "tests/cli", "examples")]
+sys.path.insert(1, str(Path(__file__).resolve().parents[2] / "analysis/src"))
+sys.path.insert(2, str(Path(__file__).resolve().parents[2] / "tests/cli"))
+sys.path.insert(3, str(Path(__file__).resolve().parents[2] / "examples"))
+
+import mock_observation
+import mwa
 
 import command
 import cpu_peers
 import library
 import links
-import mock_observation
-import mwa
 import observations
 import runner
 import signals
 from bench import Bench, cpu_name
 from table import show
 
+ROOT = Path(__file__).resolve().parents[2]
 ON_BOTH_DEVICES = {
     "command": command.tables,
     "library": library.tables,
@@ -90,7 +93,7 @@ def open_bench(arguments: argparse.Namespace, folder: Path) -> Bench:
 
 def print_preface(arguments: argparse.Namespace) -> None:
     found = (next(iter(importlib.metadata.distributions(name=name)), None) for name in PEERS)
-    print("Installed peers:", ", ".join(f"{peer.name} {peer.version}" for peer in found if peer) or "none")
+    print("Installed peers:", ", ".join(f"{peer.metadata['Name']} {peer.version}" for peer in found if peer))
     for name in ("coefficients", "metafits"):
         given = getattr(arguments, name)
         print(f"The {name} file is {given.name if given else 'made up'}.")

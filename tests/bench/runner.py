@@ -12,6 +12,7 @@ from statistics import mean, median
 
 import h5py
 import numpy as np
+
 from bench import CORES, Bench, Job, seeds
 from table import Row, Table, duration, number, share
 from timing import execute, program_seconds

@@ -10,6 +10,7 @@ from typing import Any
 import gnss
 import gps
 import numpy as np
+
 import torch_peers
 from bench import Bench
 from table import Table, beside, duration

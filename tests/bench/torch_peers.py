@@ -6,9 +6,10 @@ from typing import Any
 
 import gnss
 import numpy as np
-from bench import Bench
 from numpy.typing import NDArray
 from scipy.fft import next_fast_len
+
+from bench import Bench
 from timing import Work
 
 CHUNK_VALUES = 2**26  # A search transforms about this many values at once, which keeps a GPU busy.
@@ -39,7 +40,9 @@ def channel(bench: Bench, realizations: int, length: int) -> Work:
     def draw() -> object:
         levels = torch.empty(realizations, 4, sent_length, 2, device=device).bernoulli_().sub_(0.5)
         spectra = torch.fft.fft(torch.view_as_complex(levels).unfold(2, BLOCK, step))
-        responses = torch.fft.fft(100 * torch.randn(realizations, 4, 4, TAPS, dtype=torch.complex64, device=device), BLOCK)
+        responses = torch.fft.fft(
+            100 * torch.randn(realizations, 4, 4, TAPS, dtype=torch.complex64, device=device), BLOCK
+        )
         mixed = responses[:, :, 0, None] * spectra[:, None, 0]
         for tx in range(1, 4):
             mixed.addcmul_(responses[:, :, tx, None], spectra[:, None, tx])
@@ -63,7 +66,8 @@ def search(
     spectra = torch.fft.fft(windows, norm="forward")
     chunks = math.ceil(len(dopplers_hz) * intervals * size / CHUNK_VALUES)
     steps_rad, starts = (
-        torch.from_numpy(each).to(x.device).chunk(chunks) for each in (2 * np.pi * dopplers_hz / rate_hz, margin + shifts)
+        torch.from_numpy(each).to(x.device).chunk(chunks)
+        for each in (2 * np.pi * dopplers_hz / rate_hz, margin + shifts)
     )
     bins, rows, n = (torch.arange(count, device=x.device) for count in (len(starts[0]), intervals, length))
     phases = (step[:, None] * n for step in steps_rad)

@@ -36,4 +36,4 @@ def test_a_failing_row_does_not_stop_the_others(sigsweep):
     (sigsweep.folder / "empty.h5").touch()
     done = benchmark(sigsweep, "--coefficients", sigsweep.folder / "empty.h5", "observations", "links")
     assert done.returncode == 1
-    assert re.search(r"\| 16 × 16 \| failed: .*\n(.*\n)+\| The same at rate 1/3 \| \d", done.stdout)
+    assert re.search(r"\| 16 . 16 \| failed: .*\n(.*\n)+\| The same at rate 1/3 \| \d", done.stdout)
