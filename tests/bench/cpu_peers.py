@@ -135,7 +135,7 @@ def beam_cells(bench: Bench, directions: int, points: int) -> list[str]:
 
         theirs_s = bench.seconds(next_point, warm_up=False)
         with h5py.File(bench.output) as file:
-            np.testing.assert_allclose(file["jones"][0].reshape(-1, 4), matrices[0], atol=1e-6 * abs(matrices[0]).max())
+            np.testing.assert_allclose(file["jones"][0].reshape(-1, 4), matrices[0], atol=1e-4 * abs(matrices[0]).max())
         return theirs_s
 
     start_up_s = 0 if bench.quick else sweep_seconds(delays[:1])

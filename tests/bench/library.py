@@ -111,4 +111,4 @@ def tables(bench: Bench) -> Iterator[Table]:
         ("`fgn` and each path's maximum, under `reduce`", partial(reduced, bench)),
         ("`fgn`, time for 64 paths of 256 steps", partial(small_call, bench)),
     ]
-    yield Table("What a program receives", header, rows)
+    yield Table("Tensors and arrays", header, rows)

@@ -93,7 +93,7 @@ def rank0(bench: Bench) -> Iterator[Table]:
     yield Table("The scheduler's costs", ["Work of rank 0", "Time"], rows)
     header = ["Time for one unit", "Load on rank 0 with 1,000 ranks", "Ranks at which scaling ends"]
     rows = [(duration(unit_s), partial(projection, unit_s)) for unit_s in (0.25, 1e-2, 1e-3, 1e-4)]
-    yield Table("A projection from those costs", header, rows)
+    yield Table("The load on rank 0", header, rows)
 
 
 def tiny(bench: Bench) -> Iterator[Table]:
@@ -159,7 +159,7 @@ def reuse(bench: Bench) -> Iterator[Table]:
         grown = bench.command(job | seeds(points + 1), "--reuse", old)
         commands = [grown, copy, ["sh", "-c", '"$@" && sync "$4"', "sh", *copy]]
         times = np.median([[afresh(bench, each) for each in commands] for _ in range(bench.size(5, 5, 1))], axis=0)
-        return [f"{number(old.stat().st_size / 1e6)} MB", str(CORES), *map(duration, times)]
+        return [f"{number(old.stat().st_size / 1e6)} MB", *map(duration, times)]
 
-    header = ["Path length", "File", "Cores", "`--reuse`", "`cp`", "`cp` and `sync`"]
+    header = ["Path length", "File", "`--reuse`", "`cp`", "`cp` and `sync`"]
     yield Table("Reusing points", header, [(f"{length:,}", partial(cells, length)) for length in (4096, 1024, 64)])
