@@ -134,7 +134,7 @@ def beam_cells(bench: Bench, directions: int, points: int) -> list[str]:
             matrices.append(beam.calc_jones_array(az, za, BEAM_HZ, delays[len(matrices)], [1.0] * 16, True))
 
         theirs_s = bench.seconds(next_point, warm_up=False)
-        with h5py.File(bench.output) as file:
+        with h5py.File(bench.output) as file:  # The two normalisations differ by some 1e-6.
             np.testing.assert_allclose(file["jones"][0].reshape(-1, 4), matrices[0], atol=1e-4 * abs(matrices[0]).max())
         return theirs_s
 
