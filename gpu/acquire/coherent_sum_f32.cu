@@ -1,15 +1,10 @@
 /* The sliding coherent sum of engines/acquire/caf.h, in single precision. A warp takes one comb of
  * up to BINS Doppler bins, at 32 code phases and BIT_EDGES bit edges. Each lane keeps its cells in
  * registers through all the coherent intervals. */
-#include "gpu/acquire/coherent_sum.cuh"
+#include "gpu/acquire/coherent_sum_f32.cuh"
 
 namespace
 {
-
-struct lane_position {
-    int bin;                  /* The first Doppler bin of the lane's comb. */
-    int bit_edge, code_phase; /* The lane's first bit edge, and its one code phase. */
-};
 
 __device__ ss_complex fetch(const ss_complex *from)
 {
@@ -20,7 +15,7 @@ __device__ ss_complex fetch(const ss_complex *from)
 /* Adds the power of every coherent interval to a lane's cells. ALL_EDGES says that T equals
  * BIT_EDGES. Every loop over periods then unrolls, and each value is loaded only once. */
 template <int BIT_EDGES, int BINS, bool ALL_EDGES>
-__device__ void accumulate(const ss_acquire_sum_args &args, const lane_position &at,
+__device__ void accumulate(const ss_acquire_sum_args &args, const ss_acquire_lane_position &at,
                            float (&cells)[BINS][BIT_EDGES])
 {
     constexpr int UNROLLED = ALL_EDGES ? BIT_EDGES : 4;
@@ -65,31 +60,6 @@ __device__ void accumulate(const ss_acquire_sum_args &args, const lane_position 
     }
 }
 
-/* Returns the partial statistics of a lane's cells in one Doppler bin. It also stores the cells, if
- * the query asks for the CAF. */
-template <int BIT_EDGES>
-__device__ ss_acquire_partial_stats partial_stats_of(const ss_acquire_sum_args &args,
-                                                     const lane_position &at, int bin,
-                                                     const float (&cells)[BIT_EDGES])
-{
-    const ss_acquire_query &query = args.query;
-    const bool is_reference = ss_acquire_is_reference(&query, &args.grid, at.code_phase);
-    const int64_t stored =
-        int64_t{bin - query.bin_begin} * (query.delay_end - query.delay_begin) - query.delay_begin;
-    ss_acquire_partial_stats partial = {-1, 0, 0, 0};
-#pragma unroll
-    for (int q = 0; q < BIT_EDGES; q++) {
-        const int delay = (at.bit_edge + q) * args.grid.period + at.code_phase;
-        const bool in_limits =
-            at.code_phase < args.grid.period && ss_acquire_in_delay_limits(&query, delay);
-        ss_acquire_partial_add(partial, cells[q], delay,
-                               is_reference && at.bit_edge + q < args.grid.coherent, in_limits);
-        if (in_limits && query.caf)
-            query.caf[stored + delay] = static_cast<float>(cells[q] * query.caf_scale);
-    }
-    return partial;
-}
-
 template <int BIT_EDGES, int BINS, bool ALL_EDGES>
 __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, BINS > 1 ? 3 : 4)
     f32_sum_kernel(const __grid_constant__ ss_acquire_sum_args args)
@@ -101,16 +71,17 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, BINS > 1 ?
     const int item = blockIdx.x * SS_ACQUIRE_SUM_WARPS + threadIdx.y, index = item / combs;
     if (index >= args.partials_per_bin)
         return;
-    const lane_position at = {ss_acquire_block_first_bin(args) + item % combs,
-                              index % edge_groups * BIT_EDGES,
-                              index / edge_groups * SS_WARP_SIZE + static_cast<int>(threadIdx.x)};
+    const ss_acquire_lane_position at = {
+        ss_acquire_block_first_bin(args) + item % combs, index % edge_groups * BIT_EDGES,
+        index / edge_groups * SS_WARP_SIZE + static_cast<int>(threadIdx.x)};
     float cells[BINS][BIT_EDGES] = {};
     accumulate<BIT_EDGES, BINS, ALL_EDGES>(args, at, cells);
 #pragma unroll
     for (int b = 0; b < BINS; b++) {
         const int bin = at.bin + b * ss_acquire_comb_spacing(&args.grid);
         if (ss_acquire_bin_is_wanted(args, bin))
-            ss_acquire_partial_store(args, bin, index, partial_stats_of(args, at, bin, cells[b]));
+            ss_acquire_partial_store(args, bin, index,
+                                     ss_acquire_lane_stats(args, at, bin, cells[b]));
     }
 }
 

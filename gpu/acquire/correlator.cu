@@ -2,6 +2,7 @@
  * a coherent sum, and adds up the partial statistics of each Doppler bin. */
 #include "gpu/acquire/correlator.cuh"
 
+#include "gpu/acquire/exact_sum.cuh"
 #include "gpu/acquire/interpolation.cuh"
 #include "gpu/acquire/one_period_sum.cuh"
 
@@ -108,6 +109,18 @@ static ss_status sum_one_period(ss_acquire_correlator *correlator,
     return ss_acquire_sum_one_period(anchors, request, plan, args, err);
 }
 
+static ss_status sum_exactly(ss_acquire_correlator *correlator, const ss_acquire_subband_plan &plan,
+                             ss_acquire_sum_args &args, ss_error *err)
+{
+    ss_acquire_anchor_bins &anchors = correlator->anchors;
+    const ss_acquire_anchor_request request = request_for(plan, args.subband, false);
+    if (reserve_partials(correlator, ss_acquire_exact_sum_partials(args.grid), request, args,
+                         err) ||
+        ss_acquire_anchor_bins_run(&anchors, request, *args.query.code, err))
+        return err->status;
+    return ss_acquire_sum_exactly(anchors, plan, args, err);
+}
+
 static ss_acquire_sum_kernel choose_kernel(const ss_device *device, const ss_acquire_grid &grid,
                                            int bins_per_interp, int series)
 {
@@ -169,7 +182,9 @@ ss_status ss_acquire_gpu_search(ss_acquire_correlator *correlator,
                                 ss_acquire_bin_stats *bins, ss_error *err)
 {
     const ss_acquire_anchor_bins &anchors = correlator->anchors;
-    const auto sum = anchors.grid.coherent == 1 ? sum_one_period : sum_several_periods;
+    const auto sum = anchors.grid.coherent == 1                   ? sum_one_period
+                     : ss_acquire_can_sum_exactly(anchors, *plan) ? sum_exactly
+                                                                  : sum_several_periods;
     ss_acquire_sum_args args = {};
     args.grid = anchors.grid;
     args.query = *query;

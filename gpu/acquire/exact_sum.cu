@@ -1,0 +1,186 @@
+/* In the exact method every Doppler bin has its own interpolated bin, and writing those to device
+ * memory would take most of the time. So a CUDA block makes them in shared memory, for a group of
+ * Doppler bins and a strip of code phases. Its warps alternate between two steps:
+ *
+ *   1. Warp j interpolates code period j of a coherent interval, for all of the group's bins.
+ *   2. Warp b slides the coherent sum of bin b from the previous interval through this one.
+ *
+ * The code shifts differ between the bins and between the intervals. A strip therefore starts at
+ * the least of them, and its last few lanes only supply the sums that are shifted further. */
+#include "gpu/acquire/exact_sum.cuh"
+
+#include "gpu/acquire/coherent_sum_f32.cuh"
+
+namespace
+{
+
+constexpr int PERIODS = 20, GROUP_BINS = 16, THREADS = PERIODS * SS_WARP_SIZE;
+constexpr int LEAST_OWN_LANES = 24;
+/* A whole sub-band has this many anchor bins at the default oversampling. */
+constexpr int USUAL_ANCHORS = 7;
+static_assert(SS_ACQUIRE_MAX_INTERPS % GROUP_BINS == 0);
+
+/* The interpolated bins of one coherent interval. */
+using strip = ss_complex[GROUP_BINS][PERIODS][SS_WARP_SIZE];
+
+/* The weights of one interpolated bin, which a warp loads four at a time. */
+struct alignas(16) weight_row {
+    float of[SS_ACQUIRE_MAX_ANCHORS];
+};
+
+struct shared_memory {
+    strip strips[2];
+    weight_row weights[GROUP_BINS];
+};
+
+/* Returns the number of lanes whose cells a CUDA block computes, which leaves room for the greatest
+ * difference between the shifts in a strip. */
+int own_lanes_of(const ss_acquire_grid &grid)
+{
+    const int farthest = ss_max(abs(grid.first_bin), abs(grid.first_bin + grid.bins)) + GROUP_BINS;
+    const double difference = fabs(ss_acquire_code_drift(&grid, farthest)) +
+                              fabs(ss_acquire_code_drift(&grid, GROUP_BINS)) * grid.noncoherent;
+    return SS_WARP_SIZE - static_cast<int>(fmin(ceil(difference), SS_WARP_SIZE));
+}
+
+/* Returns the least code shift with which the group's bins read an interval. Each interval is read
+ * by its own sums, and by those of the interval before it. */
+__device__ int least_shift(const ss_acquire_grid &grid, int first_bin, int interval)
+{
+    /* Shifts fall as the Doppler rises, and their size grows with time. */
+    const double drift = ss_acquire_code_drift(&grid, first_bin + GROUP_BINS - 1);
+    return ss_acquire_code_shift(drift, drift < 0 ? interval : max(interval - 1, 0));
+}
+
+/* One lag of each anchor bin. */
+template <int ANCHORS> struct anchor_lags {
+    ss_complex lags[ANCHORS] = {};
+
+    __device__ void load(const ss_acquire_sum_args &args, int anchors, int lag)
+    {
+        const float2 *from = static_cast<const float2 *>(args.interps) + blockIdx.z * args.length +
+                             min(lag, static_cast<int>(args.length) - 1);
+#pragma unroll
+        for (int i = 0; i < ANCHORS; i++, from += gridDim.z * args.length)
+            if (i < anchors) {
+                const float2 value = __ldg(from);
+                lags[i] = {value.x, value.y};
+            }
+    }
+
+    __device__ void interpolate(const weight_row (&weights)[GROUP_BINS], strip &to) const
+    {
+#pragma unroll
+        for (int b = 0; b < GROUP_BINS; b++) {
+            ss_complex sum = {};
+#pragma unroll
+            for (int i = 0; i < ANCHORS; i++)
+                sum = ss_cscale_add(lags[i], weights[b].of[i], sum);
+            to[b][threadIdx.y][threadIdx.x] = sum;
+        }
+    }
+};
+
+/* A lane's cells in one Doppler bin, with the phasors of engines/acquire/caf.h. */
+struct sliding_sum {
+    ss_complex period_phasor, interval_phasor;
+    float cells[PERIODS];
+
+    /* Adds the powers of an interval. Both arrays have a value every SS_WARP_SIZE places. */
+    __device__ void add(const ss_complex *leaving, const ss_complex *entering)
+    {
+        ss_complex sum = {};
+#pragma unroll
+        for (int j = 0; j < PERIODS; j++)
+            sum = ss_cmul_add(sum, period_phasor, leaving[j * SS_WARP_SIZE]);
+#pragma unroll
+        for (int q = 0; q < PERIODS; q++) {
+            cells[q] = fmaf(sum.re, sum.re, fmaf(sum.im, sum.im, cells[q]));
+            const ss_complex change =
+                ss_cmul_add(leaving[q * SS_WARP_SIZE], interval_phasor, entering[q * SS_WARP_SIZE]);
+            sum = ss_cmul_add(sum, period_phasor, change);
+        }
+    }
+};
+
+/* `args.interps` holds the anchor bins. The CUDA grid is the groups of Doppler bins, by the strips,
+ * by the snapshots, so that the groups of a strip find its anchor bins in the cache. */
+template <int ANCHORS>
+__global__ void __launch_bounds__(THREADS)
+    exact_sum_kernel(const __grid_constant__ ss_acquire_sum_args args,
+                     const __grid_constant__ ss_acquire_subband_plan plan, int own_lanes)
+{
+    extern __shared__ shared_memory shared[];
+    auto &[strips, weights] = *shared;
+    const ss_acquire_grid &grid = args.grid;
+    const int lane = static_cast<int>(threadIdx.x), warp = static_cast<int>(threadIdx.y);
+    const int first_interp = (args.subband.interp_begin / GROUP_BINS + blockIdx.x) * GROUP_BINS;
+    const int first_bin = args.subband.first_bin + first_interp, bin = first_bin + warp;
+    const bool sums =
+        warp < GROUP_BINS && bin >= args.subband.bin_begin && bin < args.subband.bin_end;
+    const int code_phase = blockIdx.y * own_lanes + lane, own_lane = min(lane, own_lanes - 1);
+    const double drift = ss_acquire_code_drift(&grid, bin);
+    sliding_sum sum = {
+        ss_acquire_period_phasor(&grid, bin), ss_acquire_interval_phasor(&grid, bin), {}};
+    anchor_lags<ANCHORS> anchors;
+    anchors.load(args, plan.anchors, warp * grid.period + code_phase);
+    if (warp < GROUP_BINS && lane < ANCHORS)
+        weights[warp].of[lane] = plan.weights[first_interp + warp][lane];
+    __syncthreads();
+#pragma unroll 1
+    for (int k = 0, previous_start = 0, start = 0; k <= grid.noncoherent; k++) {
+        anchors.interpolate(weights, strips[k % 2]);
+        const int next_start = least_shift(grid, first_bin, k + 1);
+        anchors.load(args, plan.anchors,
+                     ((k + 1) * PERIODS + warp) * grid.period + next_start + code_phase);
+        __syncthreads();
+        if (sums && k > 0) {
+            const int shifted = own_lane + ss_acquire_code_shift(drift, k - 1);
+            sum.add(&strips[1 - k % 2][warp][0][shifted - previous_start],
+                    &strips[k % 2][warp][0][shifted - start]);
+        }
+        previous_start = start;
+        start = next_start;
+        __syncthreads();
+    }
+    /* A code phase beyond the period drops the cells of a lane that is not the block's own. */
+    const ss_acquire_lane_position at = {bin, 0, lane < own_lanes ? code_phase : grid.period};
+    if (sums)
+        ss_acquire_partial_store(args, bin, blockIdx.y,
+                                 ss_acquire_lane_stats(args, at, bin, sum.cells));
+}
+
+} // namespace
+
+bool ss_acquire_can_sum_exactly(const ss_acquire_anchor_bins &anchors,
+                                const ss_acquire_subband_plan &plan)
+{
+    const ss_acquire_grid &grid = anchors.grid;
+    return plan.method == SS_ACQUIRE_EXACT && plan.anchors < plan.interps &&
+           grid.coherent == PERIODS && !grid.wipes_off && anchors.path == SS_ACQUIRE_FFT_FUSED &&
+           own_lanes_of(grid) >= LEAST_OWN_LANES &&
+           sizeof(shared_memory) <= ss_gpu_of(anchors.device)->shared_bytes;
+}
+
+int ss_acquire_exact_sum_partials(const ss_acquire_grid &grid)
+{
+    return ss_ceil_div(grid.period, own_lanes_of(grid));
+}
+
+ss_status ss_acquire_sum_exactly(const ss_acquire_anchor_bins &anchors,
+                                 const ss_acquire_subband_plan &plan, ss_acquire_sum_args args,
+                                 ss_error *err)
+{
+    const auto kernel = plan.anchors <= USUAL_ANCHORS ? exact_sum_kernel<USUAL_ANCHORS>
+                                                      : exact_sum_kernel<SS_ACQUIRE_MAX_ANCHORS>;
+    if (ss_gpu_allow_shared(kernel, sizeof(shared_memory), err))
+        return err->status;
+    args.interps = anchors.lags.data;
+    args.length = static_cast<size_t>(anchors.blocks.count) * anchors.blocks.hop;
+    const dim3 blocks(ss_ceil_div(args.subband.interp_end, GROUP_BINS) -
+                          args.subband.interp_begin / GROUP_BINS,
+                      args.partials_per_bin, anchors.snapshots);
+    kernel<<<blocks, dim3(SS_WARP_SIZE, PERIODS), sizeof(shared_memory),
+             ss_gpu_stream(anchors.device)>>>(args, plan, own_lanes_of(args.grid));
+    return ss_gpu_check_launch("sum the correlations", err);
+}
