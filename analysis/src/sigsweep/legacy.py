@@ -11,7 +11,13 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(\w+) =|(;)(?=\s*(?:\}|\Z))|[;()]', re.D
 # parameter whose presence cancels it, if there is one.
 _UNSTORED_DEFAULTS: dict[str, dict[str, tuple[Any, str | None]]] = {
     "acquire": {"signal": ("gps_l1ca", None), "clock_ppm": (0, None), "interference": ("none", None)},
-    "beam": {"delays": ([0] * 16, None), "amplitudes": ([1] * 16, None)},
+    "beam": {
+        "delays": ([0] * 16, None),
+        "amplitudes": ([1] * 16, None),
+        "dead_dipoles": (True, None),
+        "frequency_interpolation": ("nearest", None),
+        "average_tiles": (False, None),
+    },
     "channel": {
         "waveform": ("qpsk", "input"),
         "amplitude": (1000, "input"),
