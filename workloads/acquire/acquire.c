@@ -287,7 +287,7 @@ static ss_status finish_carrier(acquire *a, ss_device *device, const size_t *prn
 {
     ss_acquire_receiver *receiver = &a->receiver;
     ss_acquire_peak peaks[SS_GNSS_PRN_COUNT];
-    ss_acquire_bin_stats highest[SS_GNSS_PRN_COUNT];
+    ss_acquire_bin_stats highest[SS_GNSS_PRN_COUNT] = {0};
     if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[prn_indices[0]], err) ||
         (a->plan.method == SS_ACQUIRE_FAST &&
          refine_highest(a, report, prn_indices, count, highest, err)))

@@ -195,7 +195,7 @@ ss_status ss_link_scenario_make(ss_link_scenario *scenario, const ss_link_params
 ss_status ss_link_transport_make(ss_link_transport *transport, const ss_link_params *p,
                                  ss_error *err)
 {
-    ss_link_scenario scenario;
+    ss_link_scenario scenario = {0};
     if (check_combinations(p, err) || choose_slot(p, &scenario, err))
         return err->status;
     *transport = scenario.transport;
