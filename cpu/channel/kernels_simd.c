@@ -153,11 +153,15 @@ static void draw_normals(const tile *t, ss_random_purpose purpose, int64_t first
     ss_simd_box_muller_fast(radius, angle, count, z->re, z->im);
 }
 
+/* The angles are those of ss_channel_cfo_angle. Its product is made here by repeated addition,
+ * which is exact, because NEON cannot multiply 64-bit integers. */
 static void apply_cfo(const tile *t, planes *y)
 {
     alignas(64) float angles[CAPACITY];
-    for (int i = 0; i < t->padded; i++)
-        angles[i] = ss_channel_cfo_angle(&t->args->impairments, t->args->span.first + t->at + i);
+    const uint64_t cfo = t->args->impairments.cfo;
+    uint64_t phase = cfo * (uint64_t)(t->args->span.first + t->at);
+    for (int i = 0; i < t->padded; i++, phase += cfo)
+        angles[i] = (float)(int32_t)(phase >> 32) * 0x1p-31f;
     rotate(y, angles, t->padded);
 }
 

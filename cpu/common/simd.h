@@ -9,6 +9,8 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 /* SS_SIMD_NAME(name) adds the level to an exported name, so that the compilations do not clash.
@@ -24,8 +26,8 @@ enum { SS_SIMD_LANES = 8 };
 enum { SS_SIMD_LANES = 4 };
 #endif
 
-/* glibc has vector forms of these functions, but it declares them only under -ffast-math. */
 #if defined(__x86_64__) && defined(__GLIBC__)
+/* glibc has vector forms of these functions, but it declares them only under -ffast-math. */
 /* NOLINTBEGIN(readability-redundant-declaration) */
 #pragma omp declare simd notinbranch
 float logf(float);
@@ -44,6 +46,14 @@ float expf(float);
 #pragma omp declare simd notinbranch
 double exp(double);
 /* NOLINTEND(readability-redundant-declaration) */
+#elif defined(__aarch64__)
+/* Here glibc has no vector forms before version 2.38, so ours take the functions' names. They reach
+ * an engine's inline maths only if its header is included after this one. */
+#include "cpu/common/elementary.h"
+#define logf(x) ss_simd_log_f32(x)
+#define log(x) ss_simd_log_f64(x)
+#define expf(x) ss_simd_exp_f32(x)
+#define exp(x) ss_simd_exp_f64(x)
 #endif
 
 typedef float ss_simd_vector __attribute__((vector_size(SS_SIMD_LANES * sizeof(float))));
@@ -108,6 +118,11 @@ static inline void ss_simd_reverse_bits(uint32_t *words, int count)
         const __m256i x = _mm256_shuffle_epi8(_mm256_loadu_si256(at), byte_order);
         _mm256_storeu_si256(at, _mm256_shuffle_epi8(_mm256_slli_epi32(halves, 4), x & mask) |
                                     _mm256_shuffle_epi8(halves, _mm256_srli_epi32(x, 4) & mask));
+    }
+#elif defined(__aarch64__)
+    for (; i + 4 <= count; i += 4) {
+        uint8_t *at = (uint8_t *)(words + i);
+        vst1q_u8(at, vrbitq_u8(vrev32q_u8(vld1q_u8(at))));
     }
 #endif
     for (; i < count; i++)

@@ -2,8 +2,6 @@
 #include "cpu/common/box_muller.h"
 #include "cpu/fgn/kernels.h"
 
-#include <tgmath.h>
-
 /* The spectrum is drawn in strips of this many bins, so that the loops over a strip vectorise. */
 enum { STRIP = 256 };
 

@@ -33,6 +33,8 @@ static inline ss_ldpc_lanes ss_ldpc_lanes_min(ss_ldpc_lanes a, ss_ldpc_lanes b)
 {
 #ifdef __AVX2__
     return (ss_ldpc_lanes)_mm256_min_epi16((__m256i)a, (__m256i)b);
+#elif defined(__aarch64__)
+    return (ss_ldpc_lanes)vminq_s16((int16x8_t)a, (int16x8_t)b);
 #else
     return b ^ ((a ^ b) & (a < b));
 #endif
@@ -42,6 +44,8 @@ static inline ss_ldpc_lanes ss_ldpc_lanes_max(ss_ldpc_lanes a, ss_ldpc_lanes b)
 {
 #ifdef __AVX2__
     return (ss_ldpc_lanes)_mm256_max_epi16((__m256i)a, (__m256i)b);
+#elif defined(__aarch64__)
+    return (ss_ldpc_lanes)vmaxq_s16((int16x8_t)a, (int16x8_t)b);
 #else
     return a ^ ((a ^ b) & (a < b));
 #endif
@@ -57,6 +61,8 @@ static inline ss_ldpc_lanes ss_ldpc_lanes_abs(ss_ldpc_lanes a)
 {
 #ifdef __AVX2__
     return (ss_ldpc_lanes)_mm256_abs_epi16((__m256i)a);
+#elif defined(__aarch64__)
+    return (ss_ldpc_lanes)vabsq_s16((int16x8_t)a);
 #else
     return ss_ldpc_lanes_flip(a, a);
 #endif
