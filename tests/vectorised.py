@@ -16,6 +16,7 @@ from pathlib import Path
 # These short loops add in a fixed order, so even AVX2 adds one lane at a time.
 ORDERED_SUMS = {
     "for (int i = 0; at + i < end; i++)",
+    "#pragma omp simd reduction(+ : total)",  # This stands for the sum of the lanes, after the loop.
     "for (int i = 0; i < ss_min(STRIP, segment->end - segment->begin); i++) {",
 }
 

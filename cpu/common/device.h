@@ -26,7 +26,7 @@ ss_device *ss_cpu_open(int threads, ss_error *err);
      : ((const ss_cpu *)(device))->level == SS_SIMD_AVX2 ? &name##_avx2                            \
                                                          : &name##_baseline)
 #else
-#define SS_SIMD_SELECT(device, name) (&name##_baseline)
+#define SS_SIMD_SELECT(device, name) ((void)(device), &name##_baseline)
 #endif
 
 /* Makes a copy within the host's memory. A large one is shared among up to `threads` threads,

@@ -26,7 +26,6 @@ static ss_status add_fft(bool f64, uint64_t *fingerprint, ss_error *err)
 
 ss_status ss_cpu_fingerprint(ss_device *device, uint64_t *fingerprint, ss_error *err)
 {
-    (void)device; /* Only x86-64 has several levels to choose from. */
     *fingerprint = SS_SIMD_SELECT(device, ss_cpu_fingerprint_vectors)(ss_fingerprint_of_libm());
     return add_fft(false, fingerprint, err) ? err->status : add_fft(true, fingerprint, err);
 }
