@@ -2,6 +2,7 @@
 # Cross-compiles for aarch64 on an x86-64 Debian, checks that the CPU kernels are vectorised, and runs
 # the C tests under qemu. The arm64 libraries are unpacked into the build folder, and not installed.
 # Usage: [BUILD=FOLDER] [JOBS=COUNT] tests/aarch64.sh [CTEST_OPTION...]
+# qemu is slow at floating point. The option -E acquire leaves out the longest tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$(realpath -m "${BUILD:-build-aarch64}")
@@ -40,4 +41,4 @@ cmake -B "$build" --toolchain "$PWD/cmake/aarch64.cmake" -DCMAKE_SYSROOT="$sysro
 python3 tests/vectorised.py "$build"
 cmake --build "$build" --parallel "$jobs"
 OMP_WAIT_POLICY=passive ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$jobs" \
-    -L cpu -R '^(unit|engine|library|runner)_' "$@"
+    --timeout 7200 -L cpu -R '^(unit|engine|library|runner)_' "$@"
