@@ -45,7 +45,7 @@ SS_ALWAYS_INLINE real TYPED(ss_simd_log_scaled)(real x, real scale)
 SS_ALWAYS_INLINE real TYPED(ss_simd_log)(real x)
 {
     const bool subnormal = x < BY_PRECISION(FLT_MIN, DBL_MIN);
-    const real y = TYPED(ss_simd_log_scaled)(subnormal ? x * (real)0x1p60 : x, subnormal ? -60 : 0);
+    const real y = TYPED(ss_simd_log_scaled)(subnormal ? x * 0x1p60f : x, subnormal ? -60 : 0);
     const real finite = x > 0 ? y : x == 0 ? -INFINITY : NAN;
     return x < INFINITY ? finite : x;
 }
@@ -79,7 +79,7 @@ SS_ALWAYS_INLINE real TYPED(ss_simd_sin_phase)(uint32_t phase)
 {
     const uint32_t quarter = UINT32_C(1) << 30;
     const uint32_t reflected = phase + quarter >= 2 * quarter ? 2 * quarter - phase : phase;
-    const real x = (real)(int32_t)reflected * (real)(SS_PI * 0x1p-31);
+    const real radians = SS_PI * 0x1p-31, x = (real)(int32_t)reflected * radians;
     const int degree = BY_PRECISION(13, 21);
     real series = (real)ss_simd_inverse_factorials[degree];
     SS_UNROLL
