@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sigsweep VERSION 1.0.0 LANGUAGES C
+project(sigsweep VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Signal simulations on GPUs as MPI batch jobs")
 
 option(SIGSWEEP_CUDA "Build the GPU engines if nvcc is found" ON)
