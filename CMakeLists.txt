@@ -72,6 +72,9 @@ set_property(SOURCE app/command.c PROPERTY COMPILE_DEFINITIONS SS_WITH_MPI=${wit
 # Each *_simd.c in cpu/ is compiled for each set of vector instructions, or "level".
 # The program picks one when it starts.
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/*/*_simd.c)
+if(SIGSWEEP_FUZZ) # These kernels parse nothing, and clang takes minutes to instrument them.
+    set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS -fno-sanitize=all -O0)
+endif()
 foreach(level IN LISTS vector_levels)
     add_library(ss_simd_${level} OBJECT ${simd_sources})
     target_link_libraries(ss_simd_${level} PRIVATE ss_engines OpenMP::OpenMP_C)

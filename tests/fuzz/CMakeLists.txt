@@ -2,7 +2,7 @@
 # fuzzer, which run.sh starts. Otherwise it only replays the files that it is given. In both cases,
 # a test replays its seeds.
 
-add_library(ss_fuzz STATIC folder.c recording.c)
+add_library(ss_fuzz STATIC directions.c fits_text.c folder.c recording.c)
 target_link_libraries(ss_fuzz PUBLIC ss_sweep)
 if(SIGSWEEP_FUZZ)
     target_link_options(ss_fuzz INTERFACE -fsanitize=fuzzer)
@@ -24,3 +24,8 @@ add_fuzz_target(sigmf)
 add_fuzz_target(archive)
 add_fuzz_target(wav)
 add_fuzz_target(table)
+add_fuzz_target(fits_image)
+add_fuzz_target(fits_table)
+add_fuzz_target(schema)
+add_fuzz_target(library)
+target_sources(fuzz_library PRIVATE ${lib_sources})

@@ -4,6 +4,7 @@
 
 #include <ftw.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 static char folder[PATH_MAX];
@@ -40,4 +41,9 @@ const char *ss_fuzz_write(const char *name, const void *data, size_t size)
     const size_t written = fwrite(data, 1, size, out);
     SS_FUZZ_REQUIRE(fclose(out) == 0 && written == size, path);
     return path;
+}
+
+void ss_fuzz_check_refusal(const ss_error *err, const char *path)
+{
+    SS_FUZZ_REQUIRE(err->status == SS_REFUSED && strstr(err->message, path), err->message);
 }
