@@ -1,12 +1,13 @@
 #include "io/fits/file.h"
 
 #include "io/fits/signature.h"
+#include "io/fits/structure.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CARD_BYTES = FLEN_CARD - 1, BLOCK_BYTES = 2880, MAX_COLUMNS = 999 };
+enum { BLOCK_BYTES = 2880 };
 
 ss_status ss_fits_refuse_code(int code, const char *what, ss_error *err)
 {
@@ -112,16 +113,6 @@ static LONGLONG size_of(const ss_fits_file *file)
     return file->handle->Fptr->filesize;
 }
 
-/* cfitsio allocates whatever a table's eighth card asks for, so this looks at that card first. */
-static bool declares_too_many_columns(const ss_fits_file *file, LONGLONG offset_from_data)
-{
-    char card[FLEN_CARD] = "";
-    int code = 0;
-    fits_read_ext(file->handle, offset_from_data + 7 * CARD_BYTES, CARD_BYTES, card, &code);
-    const char *value = strchr(card, '=');
-    return strncmp(card, "TFIELDS", 7) == 0 && value && strtoll(value + 1, NULL, 10) > MAX_COLUMNS;
-}
-
 ss_status ss_fits_next_hdu(ss_fits_file *file, const char *wanted, ss_error *err)
 {
     LONGLONG header, data, end;
@@ -132,8 +123,8 @@ ss_status ss_fits_next_hdu(ss_fits_file *file, const char *wanted, ss_error *err
         return ss_refuse(err, "the file is truncated in HDU %d", file->hdu);
     if (end == size_of(file))
         return ss_refuse(err, "the file has no %s", wanted);
-    if (declares_too_many_columns(file, end - data))
-        return ss_refuse(err, "HDU %d declares more than %d columns", file->hdu + 1, MAX_COLUMNS);
+    if (size_of(file) - end >= BLOCK_BYTES && ss_fits_check_next_header(file, end - data, err))
+        return err->status;
     if (fits_movabs_hdu(file->handle, ++file->hdu, NULL, &code) == 0)
         return SS_OK;
     char what[FLEN_CARD];

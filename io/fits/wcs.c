@@ -12,9 +12,12 @@
 #include <wcslib/wcshdr.h>
 
 #define RAD_PER_DEG (SS_PI / 180)
+#define MAX_ANGLE_DEG 1e6
 
 /* A celestial CTYPE has four letters for the coordinate, a hyphen, and three for the projection. */
 enum { CODE_START = 5, CODE_END = 8 };
+
+enum { VALUE_START = 9 }; /* A card's value follows its name and an equals sign. */
 
 /* ---- What wcslib would let pass ---- */
 
@@ -90,14 +93,55 @@ static ss_status check_numbers(const ss_fits_file *file, ss_error *err)
     return SS_OK;
 }
 
+/* ---- What wcslib would crash on ---- */
+
+/* wcslib allocates the square of any WCSAXES. It reads beyond its arrays if a header mixes the
+ * records DPj or DQi of the draft standard for distortions with another form, such as SIP. */
+static ss_status check_card(const char *card, ss_error *err)
+{
+    enum { MAX_WCSAXES = 99 };
+    if (strncmp(card, "WCSAXES", 7) == 0 && strtol(card + VALUE_START, NULL, 10) > MAX_WCSAXES)
+        return ss_refuse(err, "WCSAXES must be at most %d", MAX_WCSAXES);
+    if ((strncmp(card, "DP", 2) == 0 || strncmp(card, "DQ", 2) == 0) && isdigit(card[2]))
+        return ss_refuse(err, "%.*s gives a distortion as records; give it as SIP or TPV instead",
+                         (int)strcspn(card, " ="), card);
+    return SS_OK;
+}
+
+/* wcslib would read a string that lacks its closing quote into the next cards, and overflow its
+ * buffer. This ends the string with its card, as cfitsio does. */
+static void close_string(char *card)
+{
+    enum { LAST = SS_FITS_CARD_BYTES - 1 };
+    if (card[0] == '\'') /* After a closing quote, this would make an escaped one. */
+        card[0] = '?';
+    const size_t start = VALUE_START + strspn(card + VALUE_START, " ");
+    if (start > LAST || card[start] != '\'')
+        return;
+    for (size_t i = start + 1; i <= LAST; i++)
+        if (card[i] == '\'' && (i == LAST || card[++i] != '\''))
+            return;
+    card[LAST - 1] = ' ';
+    card[LAST] = start < LAST - 1 ? '\'' : ' ';
+}
+
 /* ---- wcslib ---- */
 
 /* Copies the first two axes of the header's primary coordinates into the image's `wcs`. */
 static ss_status parse_header(ss_fits_image *image, ss_error *err)
 {
+    for (const char *card = image->header; *card; card += SS_FITS_CARD_BYTES)
+        if (check_card(card, err))
+            return err->status;
+    char *header = strdup(image->header);
+    if (!header)
+        return ss_out_of_memory(err, strlen(image->header));
+    for (char *card = header; *card; card += SS_FITS_CARD_BYTES)
+        close_string(card);
     struct wcsprm *all = NULL;
     int rejected, count = 0, kept = 2, axes[2] = {1, 2};
-    const int parsed = wcspih(image->header, image->cards, WCSHDR_all, 0, &rejected, &count, &all);
+    const int parsed = wcspih(header, image->cards, WCSHDR_all, 0, &rejected, &count, &all);
+    free(header);
     int code = WCSERR_NULL_POINTER;
     for (int i = 0; i < count && !parsed; i++)
         if (all[i].alt[0] == ' ')
@@ -145,15 +189,21 @@ static ss_status set_up(const ss_fits_image *image, ss_error *err)
     unitfix(0, wcs);
     if (check_units(wcs, err))
         return err->status;
-    celfix(wcs);
-    if (image->columns <= INT_MAX && image->rows <= INT_MAX)
-        cylfix((const int[]){(int)image->columns, (int)image->rows}, wcs);
-    const int code = wcsset(wcs);
+    int code = wcsset(wcs);
+    if (!code) { /* Each fix would call wcsset again, which leaks memory after a failure. */
+        celfix(wcs);
+        if (image->columns <= INT_MAX && image->rows <= INT_MAX)
+            cylfix((const int[]){(int)image->columns, (int)image->rows}, wcs);
+        code = wcsset(wcs);
+    }
     if (code == WCSERR_SINGULAR_MTX || (!code && !has_area(wcs)))
         return ss_refuse(err, "the pixels have no area: check CDELT, and the PC or CD matrix");
     if (code || wcs->lng < 0 || wcs->lat < 0)
         return ss_refuse(err, "the coordinates %s and %s are not valid: %s", wcs->ctype[0],
                          wcs->ctype[1], wcs_errmsg[code ? code : WCSERR_BAD_CTYPE]);
+    for (int i = 0; i < 3; i++)
+        if (!(fabs(wcs->cel.euler[i]) <= MAX_ANGLE_DEG))
+            return ss_refuse(err, "CRVAL or LONPOLE is beyond %g degrees", MAX_ANGLE_DEG);
     return SS_OK;
 }
 
