@@ -3,6 +3,7 @@
 #include "io/fits/signature.h"
 #include "io/fits/structure.h"
 
+#include <endian.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,18 @@ static int open_handle(ss_fits_file *file)
     return code;
 }
 
+/* A gzip file ends with the size of its contents modulo 2^32, and cfitsio allocates that much
+ * before it reads. Deflate shrinks data by at most 1,032 times, and never doubles it. */
+static bool declares_possible_size(const ss_file *gzip, uint64_t size)
+{
+    const uint64_t most = 1032 * size;
+    uint32_t declared;
+    ss_error ignored;
+    if (ss_file_read(gzip, size - sizeof declared, &declared, sizeof declared, &ignored))
+        return false;
+    return most > UINT32_MAX || (le32toh(declared) >= size / 2 && le32toh(declared) <= most);
+}
+
 static ss_status open_first_hdu(ss_fits_file *file, uint64_t size, ss_error *err)
 {
     if (size == 0)
@@ -48,7 +61,8 @@ static ss_status open_first_hdu(ss_fits_file *file, uint64_t size, ss_error *err
         return ss_refuse(err, "not a FITS file");
     file->is_gzip = signature == SS_FITS_GZIP;
     file->hdu = 1;
-    const int code = open_handle(file);
+    const bool is_whole = !file->is_gzip || declares_possible_size(&file->input, size);
+    const int code = is_whole ? open_handle(file) : END_OF_FILE;
     if (code && file->is_gzip)
         return ss_refuse(err, "the file is compressed with gzip, and is truncated or not FITS");
     return code ? ss_fits_refuse_code(code, "the first header", err) : SS_OK;
