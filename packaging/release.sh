@@ -19,6 +19,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 # "depend mode" hashes the sources, because nvcc's preprocessor shows the code of one architecture only.
 export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
 export CCACHE_DIR=$build/ccache CCACHE_DEPEND=true
+export CC=${CC:-cc} # pip would call the compiler by another name, which ccache tells apart.
 
 jobs/install-packages.sh ccache dpkg-dev file ninja-build python3-venv
 /usr/bin/python3 -m venv "$build/venv"
