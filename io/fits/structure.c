@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CARD_BYTES = FLEN_CARD - 1, MAX_COLUMNS = 999 };
+enum { CARD_BYTES = FLEN_CARD - 1, MAX_COLUMNS = 999, MAX_STRING_BYTES = 68 };
 
 typedef struct {
     char name[FLEN_CARD], value[FLEN_CARD]; /* Either is empty if it is malformed. */
@@ -50,6 +50,17 @@ static ss_status check_table_sizes(const ss_fits_file *file, LONGLONG offset, ss
     return SS_OK;
 }
 
+/* Without its quotes, a column's name or format can be longer than any string. */
+static ss_status check_strings(const ss_fits_file *file, LONGLONG offset, ss_error *err)
+{
+    header_card card;
+    for (LONGLONG i = 0; read_card(file, offset, i, &card); i++)
+        if (card.name[0] == 'T' && card.value[0] != '\'' && strlen(card.value) > MAX_STRING_BYTES)
+            return ss_refuse(err, "in HDU %d, the value of card %lld is too long", file->hdu + 1,
+                             i + 1);
+    return SS_OK;
+}
+
 /* The lengths of a compressed image's tiles are divisors. So is ZVAL1, if it is the length of a
  * block of Rice's code. */
 static ss_status check_compression(const ss_fits_file *file, LONGLONG offset, ss_error *err)
@@ -74,6 +85,7 @@ ss_status ss_fits_check_next_header(const ss_fits_file *file, LONGLONG offset, s
     header_card first;
     if (!read_card(file, offset, 0, &first) || !strstr(first.value, "TABLE"))
         return SS_OK;
-    return check_table_sizes(file, offset, err) ? err->status
-                                                : check_compression(file, offset, err);
+    if (check_table_sizes(file, offset, err) || check_strings(file, offset, err))
+        return err->status;
+    return check_compression(file, offset, err);
 }

@@ -1,5 +1,5 @@
 /* Checks the header of an extension before cfitsio reads it. On some damaged headers, cfitsio
- * allocates memory by a number that it has not checked, or divides by zero. */
+ * allocates memory by a number that it has not read, overflows a buffer or divides by zero. */
 #pragma once
 
 #include "io/fits/file.h"

@@ -96,7 +96,8 @@ static ss_status check_numbers(const ss_fits_file *file, ss_error *err)
 /* ---- What wcslib would crash on ---- */
 
 /* wcslib allocates the square of any WCSAXES. It reads beyond its arrays if a header mixes the
- * records DPj or DQi of the draft standard for distortions with another form, such as SIP. */
+ * records DPj or DQi of the draft standard for distortions with another form, such as SIP.
+ * It writes before its array for part 0 of IRAF's WATi_nnn. */
 static ss_status check_card(const char *card, ss_error *err)
 {
     enum { MAX_WCSAXES = 99 };
@@ -105,6 +106,8 @@ static ss_status check_card(const char *card, ss_error *err)
     if ((strncmp(card, "DP", 2) == 0 || strncmp(card, "DQ", 2) == 0) && isdigit(card[2]))
         return ss_refuse(err, "%.*s gives a distortion as records; give it as SIP or TPV instead",
                          (int)strcspn(card, " ="), card);
+    if (strncmp(card, "WAT", 3) == 0 && card[4] == '_' && strncmp(card + 5, "000", 3) == 0)
+        return ss_refuse(err, "%.8s is not valid, because those keywords count from 001", card);
     return SS_OK;
 }
 
