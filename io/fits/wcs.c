@@ -121,8 +121,8 @@ static void close_string(char *card)
     const size_t start = VALUE_START + strspn(card + VALUE_START, " ");
     if (start > LAST || card[start] != '\'')
         return;
-    for (size_t i = start + 1; i <= LAST; i++)
-        if (card[i] == '\'' && (i == LAST || card[++i] != '\''))
+    for (size_t i = start + 1; i <= LAST; i += card[i] == '\'' ? 2 : 1) /* '' is one quote. */
+        if (card[i] == '\'' && (i == LAST || card[i + 1] != '\''))
             return;
     card[LAST - 1] = ' ';
     card[LAST] = start < LAST - 1 ? '\'' : ' ';
