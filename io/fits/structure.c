@@ -5,7 +5,12 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CARD_BYTES = FLEN_CARD - 1, MAX_COLUMNS = 999, MAX_STRING_BYTES = 68 };
+enum {
+    CARD_BYTES = FLEN_CARD - 1,
+    MAX_COLUMNS = 999,
+    MAX_STRING_BYTES = 68,
+    MAX_INTEGER_BYTES = 28
+};
 
 typedef struct {
     char name[FLEN_CARD], value[FLEN_CARD]; /* Either is empty if it is malformed. */
@@ -50,12 +55,23 @@ static ss_status check_table_sizes(const ss_fits_file *file, LONGLONG offset, ss
     return SS_OK;
 }
 
-/* Without its quotes, a column's name or format can be longer than any string. */
-static ss_status check_strings(const ss_fits_file *file, LONGLONG offset, ss_error *err)
+/* Without its quotes, a column's name or format can be longer than any string. A compressed image's
+ * integers must be shorter still, as cfitsio copies a malformed one into a short message. */
+static bool is_too_long(const header_card *card)
+{
+    static const char *const integers[] = {"BLANK",   "ZBITPIX", "ZBLANK", "ZDITHER0",
+                                           "ZGCOUNT", "ZPCOUNT", "ZNAXIS", "ZVAL"};
+    for (size_t i = 0; i < SS_COUNT(integers); i++)
+        if (strncasecmp(card->name, integers[i], strlen(integers[i])) == 0)
+            return strlen(card->value) > MAX_INTEGER_BYTES;
+    return card->name[0] == 'T' && card->value[0] != '\'' && strlen(card->value) > MAX_STRING_BYTES;
+}
+
+static ss_status check_lengths(const ss_fits_file *file, LONGLONG offset, ss_error *err)
 {
     header_card card;
     for (LONGLONG i = 0; read_card(file, offset, i, &card); i++)
-        if (card.name[0] == 'T' && card.value[0] != '\'' && strlen(card.value) > MAX_STRING_BYTES)
+        if (is_too_long(&card))
             return ss_refuse(err, "in HDU %d, the value of card %lld is too long", file->hdu + 1,
                              i + 1);
     return SS_OK;
@@ -85,7 +101,7 @@ ss_status ss_fits_check_next_header(const ss_fits_file *file, LONGLONG offset, s
     header_card first;
     if (!read_card(file, offset, 0, &first) || !strstr(first.value, "TABLE"))
         return SS_OK;
-    if (check_table_sizes(file, offset, err) || check_strings(file, offset, err))
+    if (check_table_sizes(file, offset, err) || check_lengths(file, offset, err))
         return err->status;
     return check_compression(file, offset, err);
 }
