@@ -1,12 +1,14 @@
 #include "io/fits/file.h"
 
 #include "io/fits/signature.h"
+#include "io/fits/structure.h"
 
+#include <endian.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CARD_BYTES = FLEN_CARD - 1, BLOCK_BYTES = 2880, MAX_COLUMNS = 999 };
+enum { BLOCK_BYTES = 2880 };
 
 ss_status ss_fits_refuse_code(int code, const char *what, ss_error *err)
 {
@@ -38,6 +40,18 @@ static int open_handle(ss_fits_file *file)
     return code;
 }
 
+/* A gzip file ends with the size of its contents modulo 2^32, and cfitsio allocates that much
+ * before it reads. Deflate shrinks data by at most 1,032 times, and never doubles it. */
+static bool declares_possible_size(const ss_file *gzip, uint64_t size)
+{
+    const uint64_t most = 1032 * size;
+    uint32_t declared;
+    ss_error ignored;
+    if (ss_file_read(gzip, size - sizeof declared, &declared, sizeof declared, &ignored))
+        return false;
+    return most > UINT32_MAX || (le32toh(declared) >= size / 2 && le32toh(declared) <= most);
+}
+
 static ss_status open_first_hdu(ss_fits_file *file, uint64_t size, ss_error *err)
 {
     if (size == 0)
@@ -47,7 +61,8 @@ static ss_status open_first_hdu(ss_fits_file *file, uint64_t size, ss_error *err
         return ss_refuse(err, "not a FITS file");
     file->is_gzip = signature == SS_FITS_GZIP;
     file->hdu = 1;
-    const int code = open_handle(file);
+    const bool is_whole = !file->is_gzip || declares_possible_size(&file->input, size);
+    const int code = is_whole ? open_handle(file) : END_OF_FILE;
     if (code && file->is_gzip)
         return ss_refuse(err, "the file is compressed with gzip, and is truncated or not FITS");
     return code ? ss_fits_refuse_code(code, "the first header", err) : SS_OK;
@@ -112,16 +127,6 @@ static LONGLONG size_of(const ss_fits_file *file)
     return file->handle->Fptr->filesize;
 }
 
-/* cfitsio allocates whatever a table's eighth card asks for, so this looks at that card first. */
-static bool declares_too_many_columns(const ss_fits_file *file, LONGLONG offset_from_data)
-{
-    char card[FLEN_CARD] = "";
-    int code = 0;
-    fits_read_ext(file->handle, offset_from_data + 7 * CARD_BYTES, CARD_BYTES, card, &code);
-    const char *value = strchr(card, '=');
-    return strncmp(card, "TFIELDS", 7) == 0 && value && strtoll(value + 1, NULL, 10) > MAX_COLUMNS;
-}
-
 ss_status ss_fits_next_hdu(ss_fits_file *file, const char *wanted, ss_error *err)
 {
     LONGLONG header, data, end;
@@ -132,8 +137,8 @@ ss_status ss_fits_next_hdu(ss_fits_file *file, const char *wanted, ss_error *err
         return ss_refuse(err, "the file is truncated in HDU %d", file->hdu);
     if (end == size_of(file))
         return ss_refuse(err, "the file has no %s", wanted);
-    if (declares_too_many_columns(file, end - data))
-        return ss_refuse(err, "HDU %d declares more than %d columns", file->hdu + 1, MAX_COLUMNS);
+    if (size_of(file) - end >= BLOCK_BYTES && ss_fits_check_next_header(file, end - data, err))
+        return err->status;
     if (fits_movabs_hdu(file->handle, ++file->hdu, NULL, &code) == 0)
         return SS_OK;
     char what[FLEN_CARD];
