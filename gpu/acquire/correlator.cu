@@ -114,8 +114,7 @@ static ss_status sum_exactly(ss_acquire_correlator *correlator, const ss_acquire
 {
     ss_acquire_anchor_bins &anchors = correlator->anchors;
     const ss_acquire_anchor_request request = request_for(plan, args.subband, false);
-    if (reserve_partials(correlator, ss_acquire_exact_sum_partials(args.grid), request, args,
-                         err) ||
+    if (reserve_partials(correlator, ss_acquire_exact_sum_partials(args), request, args, err) ||
         ss_acquire_anchor_bins_run(&anchors, request, *args.query.code, err))
         return err->status;
     return ss_acquire_sum_exactly(anchors, plan, args, err);

@@ -33,11 +33,11 @@ struct shared_memory {
     weight_row weights[GROUP_BINS];
 };
 
-/* Returns the number of lanes whose cells a CUDA block computes, which leaves room for the greatest
- * difference between the shifts in a strip. */
-int own_lanes_of(const ss_acquire_grid &grid)
+/* Returns the number of lanes whose cells a CUDA block computes, in the sub-band that starts at
+ * `first_bin`. That leaves room for the greatest difference between the shifts in a strip. */
+int own_lanes_of(const ss_acquire_grid &grid, int first_bin)
 {
-    const int farthest = ss_max(abs(grid.first_bin), abs(grid.first_bin + grid.bins)) + GROUP_BINS;
+    const int farthest = ss_max(abs(first_bin), abs(first_bin + SS_ACQUIRE_MAX_INTERPS));
     const double difference = fabs(ss_acquire_code_drift(&grid, farthest)) +
                               fabs(ss_acquire_code_drift(&grid, GROUP_BINS)) * grid.noncoherent;
     return SS_WARP_SIZE - static_cast<int>(fmin(ceil(difference), SS_WARP_SIZE));
@@ -156,15 +156,17 @@ bool ss_acquire_can_sum_exactly(const ss_acquire_anchor_bins &anchors,
                                 const ss_acquire_subband_plan &plan)
 {
     const ss_acquire_grid &grid = anchors.grid;
+    const int least_own_lanes =
+        ss_min(own_lanes_of(grid, grid.first_bin), own_lanes_of(grid, grid.first_bin + grid.bins));
     return plan.method == SS_ACQUIRE_EXACT && plan.anchors < plan.interps &&
            grid.coherent == PERIODS && !grid.wipes_off && anchors.path == SS_ACQUIRE_FFT_FUSED &&
-           own_lanes_of(grid) >= LEAST_OWN_LANES &&
+           least_own_lanes >= LEAST_OWN_LANES &&
            sizeof(shared_memory) <= ss_gpu_of(anchors.device)->shared_bytes;
 }
 
-int ss_acquire_exact_sum_partials(const ss_acquire_grid &grid)
+int ss_acquire_exact_sum_partials(const ss_acquire_sum_args &args)
 {
-    return ss_ceil_div(grid.period, own_lanes_of(grid));
+    return ss_ceil_div(args.grid.period, own_lanes_of(args.grid, args.subband.first_bin));
 }
 
 ss_status ss_acquire_sum_exactly(const ss_acquire_anchor_bins &anchors,
@@ -181,6 +183,7 @@ ss_status ss_acquire_sum_exactly(const ss_acquire_anchor_bins &anchors,
                           args.subband.interp_begin / GROUP_BINS,
                       args.partials_per_bin, anchors.snapshots);
     kernel<<<blocks, dim3(SS_WARP_SIZE, PERIODS), sizeof(shared_memory),
-             ss_gpu_stream(anchors.device)>>>(args, plan, own_lanes_of(args.grid));
+             ss_gpu_stream(anchors.device)>>>(args, plan,
+                                              own_lanes_of(args.grid, args.subband.first_bin));
     return ss_gpu_check_launch("sum the correlations", err);
 }
