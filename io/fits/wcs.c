@@ -95,9 +95,35 @@ static ss_status check_numbers(const ss_fits_file *file, ss_error *err)
 
 /* ---- What wcslib would crash on ---- */
 
+/* Says whether the card names a coefficient of a SIP or a DSS distortion, such as AP_1_2 or AMDX3.
+ */
+static bool is_coefficient(const char *card)
+{
+    const char *stem_end = card + 1 + (card[1] == 'P');
+    if (card[0] == 'A' || card[0] == 'B')
+        if (stem_end[0] == '_' && isdigit(stem_end[1]))
+            return true;
+    return (strncmp(card, "AMDX", 4) == 0 || strncmp(card, "AMDY", 4) == 0) && isdigit(card[4]);
+}
+
+static bool holds_number(const char *card)
+{
+    char text[FLEN_CARD], *end;
+    snprintf(text, sizeof text, "%.*s", SS_FITS_CARD_BYTES, card);
+    char *value = text + VALUE_START + strspn(text + VALUE_START, " ");
+    const size_t length = strspn(value, "0123456789+-.EeDd");
+    char *exponent = strpbrk(value, "Dd");
+    if (exponent)
+        *exponent = 'E';
+    (void)strtod(value, &end);
+    return strncmp(text + VALUE_START - 1, "= ", 2) == 0 && length > 0 && end == value + length &&
+           strchr("/", end[strspn(end, " ")]);
+}
+
 /* wcslib allocates the square of any WCSAXES. It reads beyond its arrays if a header mixes the
  * records DPj or DQi of the draft standard for distortions with another form, such as SIP.
- * It writes before its array for part 0 of IRAF's WATi_nnn. */
+ * It writes before its array for part 0 of IRAF's WATi_nnn, and follows a null pointer for a
+ * distortion whose only coefficient is malformed. */
 static ss_status check_card(const char *card, ss_error *err)
 {
     enum { MAX_WCSAXES = 99 };
@@ -108,6 +134,8 @@ static ss_status check_card(const char *card, ss_error *err)
                          (int)strcspn(card, " ="), card);
     if (strncmp(card, "WAT", 3) == 0 && card[4] == '_' && strncmp(card + 5, "000", 3) == 0)
         return ss_refuse(err, "%.8s is not valid, because those keywords count from 001", card);
+    if (is_coefficient(card) && !holds_number(card))
+        return ss_refuse(err, "%.*s must be a number", (int)strcspn(card, " ="), card);
     return SS_OK;
 }
 
