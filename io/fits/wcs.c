@@ -120,10 +120,17 @@ static bool holds_number(const char *card)
            strchr("/", end[strspn(end, " ")]);
 }
 
+/* These projections need IRAF's cards WATi_nnn, whose reader in wcslib overflows its buffers. */
+static bool is_iraf_projection(const char *card)
+{
+    const char *quote = memchr(card, '\'', SS_FITS_CARD_BYTES - CODE_END);
+    return quote && (strncasecmp(quote + 1 + CODE_START, "TNX", 3) == 0 ||
+                     strncasecmp(quote + 1 + CODE_START, "ZPX", 3) == 0);
+}
+
 /* wcslib allocates the square of any WCSAXES. It reads beyond its arrays if a header mixes the
- * records DPj or DQi of the draft standard for distortions with another form, such as SIP.
- * It writes before its array for part 0 of IRAF's WATi_nnn, and follows a null pointer for a
- * distortion whose only coefficient is malformed. */
+ * records DPj or DQi of the draft standard for distortions with another form, such as SIP. It
+ * follows a null pointer if a distortion's only coefficient is malformed. */
 static ss_status check_card(const char *card, ss_error *err)
 {
     enum { MAX_WCSAXES = 99 };
@@ -132,8 +139,10 @@ static ss_status check_card(const char *card, ss_error *err)
     if ((strncmp(card, "DP", 2) == 0 || strncmp(card, "DQ", 2) == 0) && isdigit(card[2]))
         return ss_refuse(err, "%.*s gives a distortion as records; give it as SIP or TPV instead",
                          (int)strcspn(card, " ="), card);
-    if (strncmp(card, "WAT", 3) == 0 && card[4] == '_' && strncmp(card + 5, "000", 3) == 0)
-        return ss_refuse(err, "%.8s is not valid, because those keywords count from 001", card);
+    if (strncmp(card, "CTYPE", 5) == 0 && (card[5] == '1' || card[5] == '2') && card[6] == ' ' &&
+        is_iraf_projection(card))
+        return ss_refuse(err, "%.6s names IRAF's TNX or ZPX; give the distortion as SIP or TPV",
+                         card);
     if (is_coefficient(card) && !holds_number(card))
         return ss_refuse(err, "%.*s must be a number", (int)strcspn(card, " ="), card);
     return SS_OK;
@@ -168,7 +177,10 @@ static ss_status parse_header(ss_fits_image *image, ss_error *err)
     if (!header)
         return ss_out_of_memory(err, strlen(image->header));
     for (char *card = header; *card; card += SS_FITS_CARD_BYTES)
-        close_string(card);
+        if (strncmp(card, "WAT", 3) == 0) /* Only the refused TNX and ZPX need these. */
+            memset(card, ' ', SS_FITS_CARD_BYTES);
+        else
+            close_string(card);
     struct wcsprm *all = NULL;
     int rejected, count = 0, kept = 2, axes[2] = {1, 2};
     const int parsed = wcspih(header, image->cards, WCSHDR_all, 0, &rejected, &count, &all);
