@@ -95,9 +95,42 @@ static ss_status check_numbers(const ss_fits_file *file, ss_error *err)
 
 /* ---- What wcslib would crash on ---- */
 
+/* Says whether the card names a coefficient of a SIP or a DSS distortion, such as AP_1_2 or AMDX3.
+ */
+static bool is_coefficient(const char *card)
+{
+    const char *stem_end = card + 1 + (card[1] == 'P');
+    if (card[0] == 'A' || card[0] == 'B')
+        if (stem_end[0] == '_' && isdigit(stem_end[1]))
+            return true;
+    return (strncmp(card, "AMDX", 4) == 0 || strncmp(card, "AMDY", 4) == 0) && isdigit(card[4]);
+}
+
+static bool holds_number(const char *card)
+{
+    char text[FLEN_CARD], *end;
+    snprintf(text, sizeof text, "%.*s", SS_FITS_CARD_BYTES, card);
+    char *value = text + VALUE_START + strspn(text + VALUE_START, " ");
+    const size_t length = strspn(value, "0123456789+-.EeDd");
+    char *exponent = strpbrk(value, "Dd");
+    if (exponent)
+        *exponent = 'E';
+    (void)strtod(value, &end);
+    return strncmp(text + VALUE_START - 1, "= ", 2) == 0 && length > 0 && end == value + length &&
+           strchr("/", end[strspn(end, " ")]);
+}
+
+/* These projections need IRAF's cards WATi_nnn, whose reader in wcslib overflows its buffers. */
+static bool is_iraf_projection(const char *card)
+{
+    const char *quote = memchr(card, '\'', SS_FITS_CARD_BYTES - CODE_END);
+    return quote && (strncasecmp(quote + 1 + CODE_START, "TNX", 3) == 0 ||
+                     strncasecmp(quote + 1 + CODE_START, "ZPX", 3) == 0);
+}
+
 /* wcslib allocates the square of any WCSAXES. It reads beyond its arrays if a header mixes the
- * records DPj or DQi of the draft standard for distortions with another form, such as SIP.
- * It writes before its array for part 0 of IRAF's WATi_nnn. */
+ * records DPj or DQi of the draft standard for distortions with another form, such as SIP. It
+ * follows a null pointer if a distortion's only coefficient is malformed. */
 static ss_status check_card(const char *card, ss_error *err)
 {
     enum { MAX_WCSAXES = 99 };
@@ -106,8 +139,12 @@ static ss_status check_card(const char *card, ss_error *err)
     if ((strncmp(card, "DP", 2) == 0 || strncmp(card, "DQ", 2) == 0) && isdigit(card[2]))
         return ss_refuse(err, "%.*s gives a distortion as records; give it as SIP or TPV instead",
                          (int)strcspn(card, " ="), card);
-    if (strncmp(card, "WAT", 3) == 0 && card[4] == '_' && strncmp(card + 5, "000", 3) == 0)
-        return ss_refuse(err, "%.8s is not valid, because those keywords count from 001", card);
+    if (strncmp(card, "CTYPE", 5) == 0 && (card[5] == '1' || card[5] == '2') && card[6] == ' ' &&
+        is_iraf_projection(card))
+        return ss_refuse(err, "%.6s names IRAF's TNX or ZPX; give the distortion as SIP or TPV",
+                         card);
+    if (is_coefficient(card) && !holds_number(card))
+        return ss_refuse(err, "%.*s must be a number", (int)strcspn(card, " ="), card);
     return SS_OK;
 }
 
@@ -140,7 +177,10 @@ static ss_status parse_header(ss_fits_image *image, ss_error *err)
     if (!header)
         return ss_out_of_memory(err, strlen(image->header));
     for (char *card = header; *card; card += SS_FITS_CARD_BYTES)
-        close_string(card);
+        if (strncmp(card, "WAT", 3) == 0) /* Only the refused TNX and ZPX need these. */
+            memset(card, ' ', SS_FITS_CARD_BYTES);
+        else
+            close_string(card);
     struct wcsprm *all = NULL;
     int rejected, count = 0, kept = 2, axes[2] = {1, 2};
     const int parsed = wcspih(header, image->cards, WCSHDR_all, 0, &rejected, &count, &all);
