@@ -55,7 +55,7 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # gcc 12 unrolls a loop over a slot's symbols beyond their greatest number, and warns of its own copy.
-    set_property(SOURCE engines/link/air.c PROPERTY COMPILE_OPTIONS -Wno-stringop-overflow)
+    set_property(SOURCE engines/link/channel.c PROPERTY COMPILE_OPTIONS -Wno-stringop-overflow)
 endif()
 
 add_library(ss_settings INTERFACE)

@@ -28,7 +28,7 @@ extern "C" {
 /* This is the number in libsigsweep.so.1. Later releases add functions and keep these. */
 #define SIGSWEEP_ABI_VERSION 1
 
-/* Returns the release of the library, such as "1.0.0". */
+/* Returns the release of the library, such as "1.1.0". */
 const char *sigsweep_version(void);
 
 /* ---- Errors ---- */
