@@ -60,26 +60,44 @@ static ss_acquire_search_space scan_space(const coarse_scan *scan, const ss_gnss
     return (ss_acquire_search_space){signal, grid, 0, grid.period};
 }
 
+/* Fills bins[PRN][Doppler bin] for `count` PRNs from `first_prn` on. Each search is short, so all
+ * are queued before the host waits for the device. */
+static ss_status search_prns(ss_acquire_receiver *receiver, const ss_acquire_subband_plan *plan,
+                             int first_prn, size_t count, ss_acquire_bin_stats *bins, ss_error *err)
+{
+    const ss_acquire_grid *grid = &receiver->space.grid;
+    if (ss_acquire_receiver_reserve(receiver, count * grid->bins, err))
+        return err->status;
+    for (size_t i = 0; i < count; i++) {
+        const ss_acquire_query query = ss_acquire_receiver_query(
+            receiver, first_prn + (int)i, grid->first_bin, grid->first_bin + grid->bins);
+        if (ss_acquire_receiver_queue(receiver, plan, &query, i * grid->bins, err))
+            return err->status;
+    }
+    return ss_acquire_receiver_collect(receiver, bins, count * grid->bins, err);
+}
+
 /* Finds the peaks of PRNs 1 to `count`. */
 static ss_status find_peaks(ss_acquire_receiver *receiver, ss_acquire_peak *peaks, int count,
                             ss_error *err)
 {
+    enum { PRNS_AT_ONCE = 70 };
     const ss_acquire_grid *grid = &receiver->space.grid;
     const double threshold = ss_acquire_receiver_threshold(receiver, 1, scan_false_alarm);
     ss_acquire_subband_plan plan;
     ss_acquire_plan_subbands(&plan, grid, SS_ACQUIRE_FAST);
-    ss_bytes bins = {0};
-    ss_status status = ss_bytes_resize(&bins, grid->bins * sizeof(ss_acquire_bin_stats), err);
-    for (int prn = 1; status == SS_OK && prn <= count; prn++) {
-        const ss_acquire_query query =
-            ss_acquire_receiver_query(receiver, prn, grid->first_bin, grid->first_bin + grid->bins);
-        status = ss_acquire_receiver_search(receiver, &plan, &query,
-                                            (ss_acquire_bin_stats *)bins.data, err);
-        if (status == SS_OK)
-            peaks[prn - 1] =
-                ss_acquire_peak_of(grid, prn, threshold, (ss_acquire_bin_stats *)bins.data);
+    ss_bytes bytes = {0};
+    ss_status status =
+        ss_bytes_resize(&bytes, sizeof(ss_acquire_bin_stats) * PRNS_AT_ONCE * grid->bins, err);
+    ss_acquire_bin_stats *bins = (ss_acquire_bin_stats *)bytes.data;
+    for (int done = 0; status == SS_OK && done < count; done += PRNS_AT_ONCE) {
+        const size_t prns = ss_min(PRNS_AT_ONCE, count - done);
+        status = search_prns(receiver, &plan, done + 1, prns, bins, err);
+        for (size_t i = 0; status == SS_OK && i < prns; i++)
+            peaks[done + i] =
+                ss_acquire_peak_of(grid, done + 1 + (int)i, threshold, bins + i * grid->bins);
     }
-    ss_bytes_free(&bins);
+    ss_bytes_free(&bytes);
     return status;
 }
 
