@@ -5,7 +5,7 @@
 static ss_ldpc_parity first_parity(const ss_ldpc_code *code)
 {
     ss_ldpc_parity parity = {.end = code->row_starts[SS_LDPC_CORE_ROWS],
-                                    .column = (uint16_t)code->info_columns};
+                             .column = (uint16_t)code->info_columns};
     for (int entry = 0; entry < parity.end; entry++)
         if (code->columns[entry] == parity.column)
             parity.unshift ^= code->shifts[entry];

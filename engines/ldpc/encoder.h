@@ -39,7 +39,7 @@ typedef struct {
     /* The information bits, as [block][pitch] words. A word must follow the last that is needed. */
     const uint32_t *info;
     int pitch;
-    uint32_t *codewords; /* The output, as [block][ss_ldpc_codeword_words]. */
+    uint32_t *codewords;                       /* The output, as [block][ss_ldpc_codeword_words]. */
     ss_ldpc_parity parities[SS_LDPC_MAX_ROWS]; /* The columns that `add_parity` fills. */
 } ss_ldpc_encode_args;
 

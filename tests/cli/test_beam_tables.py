@@ -119,6 +119,11 @@ def table(rows, separator=",", end="\n", label=None, form="{:g}"):
     return "".join(separator.join(line) + end for line in lines)
 
 
+def assert_same_tiles(from_table, from_lists):
+    """Asserts that two results are identical, apart from the names that a table may give its tiles."""
+    assert_identical({name: array for name, array in from_table.items() if name != "tile_name"}, from_lists)
+
+
 def header(rows, form="d{}", separator=",", start=0):
     return separator.join(form.format(start + i) for i in range(len(rows[0]))) + "\n"
 
@@ -147,7 +152,7 @@ def header(rows, form="d{}", separator=",", start=0):
 def test_tile_tables_give_the_tiles_of_lists(sigsweep, save):
     job = {**MODEL, "directions": {"sobol": 9}}
     files = {"delays": saved(sigsweep, save(DELAYS), "d.csv"), "amplitudes": saved(sigsweep, save(AMPLITUDES))}
-    assert_identical(sigsweep.beam(**job, **files), sigsweep.beam(**job, delays=DELAYS, amplitudes=AMPLITUDES))
+    assert_same_tiles(sigsweep.beam(**job, **files), sigsweep.beam(**job, delays=DELAYS, amplitudes=AMPLITUDES))
 
 
 @pytest.mark.parametrize(
@@ -243,7 +248,7 @@ def test_two_tables_must_name_their_tiles_in_one_order(sigsweep, heading, names,
     if orders_differ:
         sigsweep.refused({"beam": {**job, **files}}, "d.csv", "a.csv", "different orders")
     else:
-        assert_identical(sigsweep.beam(**job, **files), sigsweep.beam(**job, delays=DELAYS, amplitudes=AMPLITUDES))
+        assert_same_tiles(sigsweep.beam(**job, **files), sigsweep.beam(**job, delays=DELAYS, amplitudes=AMPLITUDES))
 
 
 @pytest.mark.parametrize(
@@ -271,7 +276,7 @@ def test_directions_that_start_with_a_hash_are_comments_unless_all_do(sigsweep, 
 )
 def test_tiles_that_start_with_a_hash_are_comments_unless_all_do(sigsweep, text):
     job = {**MODEL, "directions": {"sobol": 9}}
-    assert_identical(sigsweep.beam(**job, delays=saved(sigsweep, text)), sigsweep.beam(**job, delays=DELAYS))
+    assert_same_tiles(sigsweep.beam(**job, delays=saved(sigsweep, text)), sigsweep.beam(**job, delays=DELAYS))
 
 
 @pytest.mark.parametrize(
