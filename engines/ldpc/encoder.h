@@ -52,6 +52,7 @@ SS_INLINE void ss_ldpc_spread_item(const ss_ldpc_encode_args *args, uint32_t ite
     uint32_t word = 0;
     for (int filled = 0, from = in_block % words * 32 % lifting; filled < 32;
          filled += lifting - from, from = 0)
+        /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): from < lifting, so `filled` grows */
         word |= ss_bits_field(info, in_block / words * lifting + from, lifting - from) << filled;
     args->codewords[(size_t)item * ss_ldpc_codeword_words(&args->code) + in_block] = word;
 }

@@ -40,6 +40,7 @@ SS_ALWAYS_INLINE void ss_link_add_antenna(ss_link_equations *equations, const ss
 
 /* Replaces the matrix by -A^-1 and the vector by z. This is the sweep operator, which eliminates
  * one layer after another and keeps the matrix Hermitian. No pivot can truly be less than s. */
+/* NOLINTNEXTLINE(readability-function-cognitive-complexity): the branches vanish when unrolled */
 SS_ALWAYS_INLINE void ss_link_solve(ss_link_equations *equations, float noise_power, int layers)
 {
     ss_complex(*a)[SS_LINK_MAX_LAYERS] = equations->matrix, *b = equations->vector;

@@ -54,6 +54,7 @@ SS_INLINE ss_complex ss_link_qam_symbol(uint32_t bits, int bits_per_symbol)
 {
     float re = 0, im = 0, weight = 1;
     for (int i = bits_per_symbol - 2; i >= 0; i -= 2, weight *= 2) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a symbol has at most 8 bits */
         re = ss_flip_sign(weight - re, bits >> i);
         im = ss_flip_sign(weight - im, bits >> (i + 1));
     }
@@ -64,6 +65,7 @@ SS_INLINE ss_complex ss_link_qam_symbol(uint32_t bits, int bits_per_symbol)
  * / 2. Its power is 2. The two ports of a subcarrier differ by the sign of every second pilot. */
 SS_INLINE ss_complex ss_link_pilot(const ss_link_slot *slot, int symbol, int layer, int m)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): m is not negative */
     const uint32_t bits = (slot->pilots[symbol * SS_LINK_PILOT_WORDS + m / 16] >> m % 16 * 2) ^
                           (layer & m & 1 ? 3 : 0);
     return ss_complex_of(ss_flip_sign(1, bits), ss_flip_sign(1, bits >> 1));

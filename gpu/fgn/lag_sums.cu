@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(TOTAL_THREADS)
 {
     const int group = blockIdx.x, lag = blockIdx.y;
     double totals[CHUNKS] = {};
-#pragma unroll(8 / CHUNKS)
+#pragma unroll 8 / CHUNKS
     for (int i = threadIdx.x; i < chunk_entries; i += TOTAL_THREADS)
 #pragma unroll
         for (int chunk = 0; chunk < CHUNKS; chunk++) {

@@ -4,7 +4,7 @@
 #include "engines/ldpc/decoder.h"
 #include "gpu/common/runtime.cuh"
 
-ss_status ss_ldpc_decode_layered(ss_device *device, const ss_ldpc_decode_args &args, ss_error *err);
+ss_status ss_ldpc_decode_layered(ss_device *device, const ss_ldpc_decode_args &call, ss_error *err);
 
 /* `messages` receives the messages of the blocks that are being decoded. */
 ss_status ss_ldpc_decode_bp(ss_device *device, const ss_ldpc_decode_args &args, ss_buffer *messages,

@@ -68,10 +68,10 @@ template <int GRAPH, int MAX_ROWS, int REGISTER_ROWS> class decoder
     {
         forget_addresses();
         uint32_t failures = 0;
-        ((ROW < SS_LDPC_CORE_ROWS || ROW < args.call.code.rows
-          ? failures |= update_row<ROW>(ss_ldpc_numbers<SHARED_ENTRIES<ROW>>{}),
-          true : false) &&
-         ...);
+        (void)((ROW < SS_LDPC_CORE_ROWS || ROW < args.call.code.rows
+                ? failures |= update_row<ROW>(ss_ldpc_numbers<SHARED_ENTRIES<ROW>>{}),
+                true : false) &&
+               ...);
         return failures;
     }
 
@@ -245,7 +245,8 @@ __global__ void __launch_bounds__(SS_LDPC_MAX_LIFTING, 1)
                 if (z == 0)
                     call.iterations[block + half] = iteration;
             }
-        if (!__syncthreads_or(active ^= ending))
+        active ^= ending;
+        if (!__syncthreads_or(active))
             return;
     }
 }

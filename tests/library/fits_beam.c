@@ -45,8 +45,8 @@ static void write_metafits(void)
     test_add_table(file, BINARY_TBL);
     test_add_column(file, "Antenna", "I", INPUTS, antennas);
     test_add_column(file, "Flag", "I", INPUTS, flags);
-    test_add_column(file, "Pol", "1A", INPUTS, pols);
-    test_add_column(file, "TileName", "8A", INPUTS, names);
+    test_add_column(file, "Pol", "1A", INPUTS, (const void *)pols);
+    test_add_column(file, "TileName", "8A", INPUTS, (const void *)names);
     test_add_column(file, "Delays", "16I", INPUTS * 16, delays);
     save_as(file, "obs.fits");
 }
@@ -81,7 +81,7 @@ static void write_catalogue(void)
     test_add_table(file, BINARY_TBL);
     test_add_column(file, "ra_deg", "D", 3, (double[]){85, 0, 50.7});
     test_add_column(file, "dec_deg", "D", 3, (double[]){-11, 90, -37.2});
-    test_add_column(file, "name", "9A", 3, (const char *[]){"high", "", "Fornax A"});
+    test_add_column(file, "name", "9A", 3, (const void *)(const char *[]){"high", "", "Fornax A"});
     save_as(file, "names.fits");
 }
 

@@ -62,6 +62,9 @@ ss_status ss_beam_given_angles_select(ss_beam_given_angles *angles,
                                       const ss_beam_direction_params *params, ss_error *err)
 {
     const int first = next_given(params, 0), second = next_given(params, first + 1);
+    if (first == SS_BEAM_COORDINATES)
+        return ss_refuse_parameter(err, "directions",
+                                   "directions has no angles; give " SS_MWA_ANGLE_NAMES);
     if (second < SS_BEAM_COORDINATES)
         return ss_refuse_parameter(
             err, "directions", "directions has both %s and %s; give " SS_MWA_ANGLE_NAMES,

@@ -18,16 +18,21 @@ static ss_status check_rules(const ss_beam_params *params, ss_error *err)
 ss_status ss_beam_observation_select(ss_beam_observation *observation, const ss_beam_params *params,
                                      ss_error *err)
 {
-    ss_fits_metafits *file = params->metafits ? &observation->last_file : NULL;
     if (check_rules(params, err))
         return err->status;
-    if (file && ss_fits_metafits_read(file, params->metafits, err))
-        return ss_error_set_parameter(err, "metafits");
-    const double start_s = file ? file->start_gps_s : params->gps_time_s,
-                 middle_s = file ? file->exposure_s / 2 : 0;
-    observation->metafits = file;
+    double start_s = params->gps_time_s, middle_s = 0;
+    observation->metafits = NULL;
+    observation->dut1_s = 0;
+    if (params->metafits) {
+        ss_fits_metafits *file = &observation->last_file;
+        if (ss_fits_metafits_read(file, params->metafits, err))
+            return ss_error_set_parameter(err, "metafits");
+        start_s = file->start_gps_s;
+        middle_s = file->exposure_s / 2;
+        observation->metafits = file;
+        observation->dut1_s = file->dut1_s;
+    }
     observation->gps_time_s = start_s + (isnan(params->time_s) ? middle_s : params->time_s);
-    observation->dut1_s = file ? file->dut1_s : 0;
     return SS_OK;
 }
 
