@@ -109,15 +109,15 @@ static ss_status make_replicas(ss_acquire_anchor_bins *bins,
     replica_kernel<<<dim3(size / THREADS, request.anchors, request.subbands), THREADS, 0,
                      ss_gpu_stream(bins->device)>>>(code, bins->grid, request, size,
                                                     static_cast<ss_complex *>(bins->replicas.data));
-    if (ss_gpu_check_launch("make the replicas", err))
-        return err->status;
-    return transform(bins, bins->replicas, request.subbands, request.anchors, CUFFT_FORWARD, err);
+    return ss_gpu_check_launch("make the replicas", err);
 }
 
 static ss_status run_cufft(ss_acquire_anchor_bins *bins, const ss_acquire_anchor_request &request,
                            ss_error *err)
 {
     const ss_acquire_fft_blocks blocks = ss_acquire_all_blocks(*bins);
+    if (transform(bins, bins->replicas, request.subbands, request.anchors, CUFFT_FORWARD, err))
+        return err->status;
     product_kernel<<<blocks.size / THREADS * blocks.count, THREADS, 0,
                      ss_gpu_stream(bins->device)>>>(static_cast<ss_complex *>(bins->spectra.data),
                                                     static_cast<ss_complex *>(bins->replicas.data),

@@ -25,20 +25,22 @@ __device__ void store_lags(const ss_complex (&points)[POINTS], const fused_args 
             ss_acquire_lag_store(points[i], lags + i * THREADS);
 }
 
-/* A CUDA block computes one FFT block of one anchor bin. The anchor bins of an FFT block follow
- * each other, so that its spectrum stays in the cache. */
-template <int SIZE>
-__global__ void SS_BLOCK_FFT_BOUNDS(SIZE) anchor_kernel(const __grid_constant__ fused_args args)
+/* Computes one FFT block of one anchor bin. `kept` has the thread's first KEPT points of the
+ * block's spectrum. */
+template <int SIZE, int KEPT>
+__device__ void correlate(const fused_args &args, unsigned block, unsigned anchor,
+                          const ss_complex *kept, ss_complex *shared)
 {
     constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
-    extern __shared__ ss_complex shared[];
-    const unsigned block = blockIdx.x / args.anchors, anchor = blockIdx.x % args.anchors;
-    const ss_complex *spectrum = args.spectra + size_t{block} * SIZE + threadIdx.x;
-    const ss_complex *replica = args.replicas + anchor * SIZE + threadIdx.x;
+    const ss_complex *spectrum =
+        ss_gpu_keep_in_registers(args.spectra + size_t{block} * SIZE + threadIdx.x);
+    const ss_complex *replica =
+        ss_gpu_keep_in_registers(args.replicas + anchor * SIZE + threadIdx.x);
     ss_complex points[POINTS];
 #pragma unroll
     for (int i = 0; i < POINTS; i++)
-        points[i] = ss_cmul(spectrum[i * THREADS], ss_conj(replica[i * THREADS]));
+        points[i] = ss_cmul(i < KEPT ? kept[i * THREADS] : spectrum[i * THREADS],
+                            ss_conj(replica[i * THREADS]));
     ss_block_fft<SIZE>(points, shared);
     const size_t first =
         (size_t{anchor} * args.blocks.count + block) * args.blocks.hop + threadIdx.x;
@@ -48,20 +50,91 @@ __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) anchor_kernel(const __grid_constant__ 
         store_lags<ss_complex, THREADS>(points, args, first);
 }
 
-/* Returns the kernel for this FFT size, or null if there is none. */
-auto kernel_for(int size)
+/* A CUDA block computes one FFT block of one anchor bin. The anchor bins of an FFT block follow
+ * each other, so that its spectrum stays in the cache. */
+template <int SIZE>
+__global__ void SS_BLOCK_FFT_BOUNDS(SIZE) anchor_kernel(const __grid_constant__ fused_args args)
 {
-    return size == 4096    ? anchor_kernel<4096>
-           : size == 8192  ? anchor_kernel<8192>
-           : size == 16384 ? anchor_kernel<16384>
-                           : nullptr;
+    extern __shared__ ss_complex shared[];
+    correlate<SIZE, 0>(args, blockIdx.x / args.anchors, blockIdx.x % args.anchors, nullptr, shared);
+}
+
+/* A multiprocessor holds only one of the longest FFTs, so nothing hides the time of its loads.
+ * Where shared memory allows, this kernel saves a third of them. Its CUDA blocks each take a range
+ * of the same work, and keep most of an FFT block's spectrum from one anchor bin to the next. */
+constexpr int LONGEST = 16384, KEPT_POINTS = 20;
+constexpr size_t KEEPING_BYTES = ss_block_fft_shared_bytes(LONGEST) +
+                                 sizeof(ss_complex) * KEPT_POINTS * ss_block_fft_threads(LONGEST);
+
+__global__ void SS_BLOCK_FFT_BOUNDS(LONGEST)
+    keeping_anchor_kernel(const __grid_constant__ fused_args args)
+{
+    constexpr int THREADS = ss_block_fft_threads(LONGEST);
+    extern __shared__ ss_complex shared[];
+    ss_complex *kept = shared + ss_block_fft_padded(LONGEST, LONGEST) + threadIdx.x;
+    const ss_gpu_share own = ss_gpu_block_share(args.blocks.count * args.anchors);
+#pragma unroll 1
+    for (int at = own.begin; at < own.end; at++) {
+        const int block = at / args.anchors, anchor = at % args.anchors;
+        if (at == own.begin || anchor == 0) {
+            const ss_complex *spectrum =
+                ss_gpu_keep_in_registers(args.spectra + int64_t{block} * LONGEST + threadIdx.x);
+#pragma unroll
+            for (int i = 0; i < KEPT_POINTS; i++)
+                kept[i * THREADS] = spectrum[i * THREADS];
+        }
+        correlate<LONGEST, KEPT_POINTS>(args, block, anchor, kept, shared);
+    }
+}
+
+/* Turns replicas into their spectra, one in each CUDA block. Conjugates on both sides make the
+ * inverse FFT a forward one. */
+template <int SIZE> __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) spectrum_kernel(ss_complex *replicas)
+{
+    constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
+    extern __shared__ ss_complex shared[];
+    replicas += blockIdx.x * SIZE + threadIdx.x;
+    ss_complex points[POINTS];
+#pragma unroll
+    for (int i = 0; i < POINTS; i++)
+        points[i] = ss_conj(replicas[i * THREADS]);
+    ss_block_fft<SIZE>(points, shared);
+#pragma unroll
+    for (int i = 0; i < POINTS; i++)
+        replicas[i * THREADS] = ss_conj(points[i]);
+}
+
+struct kernels {
+    void (*spectrum)(ss_complex *);
+    void (*anchor)(fused_args);
+};
+
+/* Returns the kernels for this FFT size, or nulls if there are none. */
+kernels kernels_for(int size)
+{
+    return size == 4096      ? kernels{spectrum_kernel<4096>, anchor_kernel<4096>}
+           : size == 8192    ? kernels{spectrum_kernel<8192>, anchor_kernel<8192>}
+           : size == LONGEST ? kernels{spectrum_kernel<LONGEST>, anchor_kernel<LONGEST>}
+                             : kernels{};
+}
+
+template <typename Args>
+ss_status launch(const ss_acquire_anchor_bins &bins, void (*kernel)(Args), int blocks,
+                 size_t shared_bytes, Args args, ss_error *err)
+{
+    if (ss_gpu_allow_shared(kernel, shared_bytes, err))
+        return err->status;
+    kernel<<<blocks, ss_block_fft_threads(bins.blocks.size), shared_bytes,
+             ss_gpu_stream(bins.device)>>>(args);
+    return ss_gpu_check_launch("compute the anchor bins", err);
 }
 
 } // namespace
 
 bool ss_acquire_can_fuse_anchors(const ss_device *device, int size)
 {
-    return kernel_for(size) && ss_block_fft_shared_bytes(size) <= ss_gpu_of(device)->shared_bytes;
+    return kernels_for(size).anchor &&
+           ss_block_fft_shared_bytes(size) <= ss_gpu_of(device)->shared_bytes;
 }
 
 ss_status ss_acquire_run_fused_anchors(const ss_acquire_anchor_bins &bins,
@@ -73,11 +146,14 @@ ss_status ss_acquire_run_fused_anchors(const ss_acquire_anchor_bins &bins,
                              static_cast<const ss_complex *>(bins.replicas.data),
                              bins.lags.data,
                              request.half_precision};
-    const int size = args.blocks.size;
-    const auto kernel = kernel_for(size);
-    if (ss_gpu_allow_shared(kernel, ss_block_fft_shared_bytes(size), err))
+    const ss_gpu *gpu = ss_gpu_of(bins.device);
+    const int size = args.blocks.size, ffts = args.blocks.count * args.anchors;
+    const size_t bytes = ss_block_fft_shared_bytes(size);
+    if (launch(bins, kernels_for(size).spectrum, args.anchors, bytes,
+               static_cast<ss_complex *>(bins.replicas.data), err))
         return err->status;
-    kernel<<<args.blocks.count * args.anchors, ss_block_fft_threads(size),
-             ss_block_fft_shared_bytes(size), ss_gpu_stream(bins.device)>>>(args);
-    return ss_gpu_check_launch("compute the anchor bins", err);
+    if (size == LONGEST && args.anchors > 1 && KEEPING_BYTES <= gpu->shared_bytes)
+        return launch(bins, keeping_anchor_kernel, ss_min(ffts, gpu->multiprocessors),
+                      KEEPING_BYTES, args, err);
+    return launch(bins, kernels_for(size).anchor, ffts, bytes, args, err);
 }

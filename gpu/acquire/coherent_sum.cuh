@@ -10,7 +10,7 @@ struct ss_acquire_sum_args {
     ss_acquire_grid grid;
     ss_acquire_query query;
     ss_acquire_subband subband;
-    int bins_per_interp;
+    int bins_per_interp, snapshots;
     /* The input, as [interpolated bin - subband.interp_begin][snapshot][length]. */
     const void *interps;
     size_t length;
@@ -31,6 +31,7 @@ struct ss_acquire_sum_kernel {
     int blocks;
     int warps = SS_ACQUIRE_SUM_WARPS; /* A block's warps, which threadIdx.y counts. */
     size_t shared_bytes = 0;          /* Its dynamic shared memory. */
+    bool is_persistent = false;       /* The grid is `blocks` alone, which share all the work. */
 };
 
 /* Chooses a kernel for the sliding sum in single precision. There is one for every grid
@@ -42,36 +43,45 @@ ss_acquire_sum_kernel ss_acquire_f32_sum_kernel(const ss_acquire_grid &grid, int
 ss_acquire_sum_kernel ss_acquire_tensor_sum_kernel(const ss_acquire_grid &grid,
                                                    int bins_per_interp);
 
-/* The same with Hopper's warpgroup products, for a launch of `series` interpolated bins in all
- * snapshots. `kernel` is null unless T is 20 and the GPU has those. */
+/* The same with Hopper's warpgroup products. `kernel` is null unless T is 20 and the GPU has
+ * those. */
 ss_acquire_sum_kernel ss_acquire_warpgroup_sum_kernel(const ss_device *device,
                                                       const ss_acquire_grid &grid,
-                                                      int bins_per_interp, int series);
+                                                      int bins_per_interp);
 
 /* Returns the kernel for the wipe-off sum. */
 ss_acquire_sum_kernel ss_acquire_wipe_off_kernel(const ss_acquire_grid &grid, int bins_per_interp);
 
-/* Returns the values of the interpolated bin on which this CUDA block works. */
-template <typename Value>
-__device__ const Value *ss_acquire_block_interp(const ss_acquire_sum_args &args)
-{
-    return static_cast<const Value *>(args.interps) +
-           (blockIdx.y * gridDim.z + blockIdx.z) * args.length;
-}
+/* A series is the values of one interpolated bin in one snapshot. */
+struct ss_acquire_series {
+    int interp; /* This is counted from `subband.interp_begin`. */
+    int snapshot;
 
-/* Returns the first Doppler bin that this CUDA block's interpolated bin serves. */
-inline __device__ int ss_acquire_block_first_bin(const ss_acquire_sum_args &args)
-{
-    return args.subband.first_bin + (args.subband.interp_begin + blockIdx.y) * args.bins_per_interp;
-}
+    /* Returns the series that the CUDA grid gives to this block. */
+    static __device__ ss_acquire_series of_block()
+    {
+        return {static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z)};
+    }
 
-/* Says whether the query asks for a Doppler bin, and this CUDA block's interpolated bin serves
- * it. */
-inline __device__ bool ss_acquire_bin_is_wanted(const ss_acquire_sum_args &args, int bin)
-{
-    return bin >= args.subband.bin_begin &&
-           bin < min(args.subband.bin_end, ss_acquire_block_first_bin(args) + args.bins_per_interp);
-}
+    template <typename Value> __device__ const Value *values(const ss_acquire_sum_args &args) const
+    {
+        return static_cast<const Value *>(args.interps) +
+               (interp * args.snapshots + snapshot) * args.length;
+    }
+
+    /* Returns the first Doppler bin that the series serves. */
+    __device__ int first_bin(const ss_acquire_sum_args &args) const
+    {
+        return args.subband.first_bin + (args.subband.interp_begin + interp) * args.bins_per_interp;
+    }
+
+    /* Says whether the series serves a Doppler bin, and the query asks for it. */
+    __device__ bool is_wanted_for(const ss_acquire_sum_args &args, int bin) const
+    {
+        return bin >= args.subband.bin_begin &&
+               bin < min(args.subband.bin_end, first_bin(args) + args.bins_per_interp);
+    }
+};
 
 /* Adds a cell to a lane's partial statistics. Among equal peaks it keeps the first. */
 inline __device__ void ss_acquire_partial_add(ss_acquire_partial_stats &partial, float cell,
@@ -87,24 +97,31 @@ inline __device__ void ss_acquire_partial_add(ss_acquire_partial_stats &partial,
     }
 }
 
-/* Returns the partial statistics of a Doppler bin, in this CUDA block's snapshot. */
+/* Returns the partial statistics of a Doppler bin in a snapshot. */
 inline __device__ ss_acquire_partial_stats *ss_acquire_partials_of(const ss_acquire_sum_args &args,
-                                                                   int bin)
+                                                                   int bin, int snapshot)
 {
-    const int64_t position = (bin - args.subband.bin_begin) * gridDim.z + blockIdx.z;
+    const int64_t position = (bin - args.subband.bin_begin) * args.snapshots + snapshot;
     return args.partials + position * args.partials_per_bin;
 }
 
+/* Gives every lane the highest peak of the warp, with the least delay that has it. */
+inline __device__ void ss_acquire_share_peak(ss_acquire_partial_stats &own)
+{
+    /* A peak is -1 or not negative, so peaks compare as their bits do. */
+    const int bits = __float_as_int(own.peak), highest = ss_warp_max(bits);
+    own.peak = __int_as_float(highest);
+    own.delay = -ss_warp_max(bits == highest ? -own.delay : -INT_MAX);
+}
+
 /* Combines the partial statistics of a warp's lanes, and stores them as number `index` of the
- * Doppler bin. */
+ * Doppler bin, in this CUDA block's snapshot. */
 inline __device__ void ss_acquire_partial_store(const ss_acquire_sum_args &args, int bin, int index,
                                                 ss_acquire_partial_stats own)
 {
-    /* A peak is -1 or not negative, so peaks compare as their bits do. */
-    const float peak = __int_as_float(ss_warp_max(__float_as_int(own.peak)));
-    const int delay = -ss_warp_max(own.peak == peak ? -own.delay : -INT_MAX);
-    const ss_acquire_partial_stats partial = {peak, delay, ss_warp_sum(own.sum),
-                                              ss_warp_sum(own.squares)};
+    ss_acquire_share_peak(own);
+    own.sum = ss_warp_sum(own.sum);
+    own.squares = ss_warp_sum(own.squares);
     if (threadIdx.x == 0)
-        ss_acquire_partials_of(args, bin)[index] = partial;
+        ss_acquire_partials_of(args, bin, static_cast<int>(blockIdx.z))[index] = own;
 }

@@ -18,45 +18,22 @@ template <int BIT_EDGES, int BINS, bool ALL_EDGES>
 __device__ void accumulate(const ss_acquire_sum_args &args, const ss_acquire_lane_position &at,
                            float (&cells)[BINS][BIT_EDGES])
 {
-    constexpr int UNROLLED = ALL_EDGES ? BIT_EDGES : 4;
     const ss_acquire_grid *grid = &args.grid;
     const int period = grid->period, bit_edges = ALL_EDGES ? BIT_EDGES : grid->coherent;
     const double drift = ss_acquire_interp_drift(
-        grid, ss_acquire_block_first_bin(args) + args.query.drift_offset, args.bins_per_interp);
-    const ss_complex interval_phasor = ss_acquire_interval_phasor(grid, at.bin);
-    ss_complex period_phasors[BINS];
-#pragma unroll
-    for (int b = 0; b < BINS; b++)
-        period_phasors[b] =
-            ss_acquire_period_phasor(grid, at.bin + b * ss_acquire_comb_spacing(grid));
-    const ss_complex *interp = ss_acquire_block_interp<ss_complex>(args) + at.bit_edge * period +
-                               min(at.code_phase, period - 1);
+        grid, ss_acquire_series::of_block().first_bin(args) + args.query.drift_offset,
+        args.bins_per_interp);
+    const ss_acquire_comb<BINS> comb(grid, at.bin);
+    const ss_complex *interp = ss_acquire_series::of_block().values<ss_complex>(args) +
+                               at.bit_edge * period + min(at.code_phase, period - 1);
 #pragma unroll 1
     for (int k = 0; k < grid->noncoherent; k++, interp += bit_edges * period) {
         const ss_complex *leaving = interp + ss_acquire_code_shift(drift, k);
         const ss_complex *entering = leaving + bit_edges * period;
-        ss_complex sums[BINS] = {};
-#pragma unroll UNROLLED
-        for (int j = 0; j < bit_edges; j++) {
-            const ss_complex y = fetch(leaving + j * period);
-#pragma unroll
-            for (int b = 0; b < BINS; b++)
-                sums[b] = ss_cmul_add(sums[b], period_phasors[b], y);
-        }
-#pragma unroll
-        for (int q = 0; q < BIT_EDGES; q++) {
-            /* Bit edges beyond the last are dropped later, but they must not read beyond the
-             * interpolated bin. */
-            const int offset = (ALL_EDGES ? q : min(q, bit_edges - 1 - at.bit_edge)) * period;
-            const ss_complex change =
-                ss_cmul_add(fetch(leaving + offset), interval_phasor, fetch(entering + offset));
-#pragma unroll
-            for (int b = 0; b < BINS; b++) {
-                cells[b][q] =
-                    fmaf(sums[b].re, sums[b].re, fmaf(sums[b].im, sums[b].im, cells[b][q]));
-                sums[b] = ss_cmul_add(sums[b], period_phasors[b], change);
-            }
-        }
+        comb.template add_interval<ALL_EDGES ? BIT_EDGES : 4>(
+            bit_edges, bit_edges - 1 - (ALL_EDGES ? 0 : at.bit_edge),
+            [=](int j) { return fetch(leaving + j * period); },
+            [=](int j) { return fetch(entering + j * period); }, cells);
     }
 }
 
@@ -72,14 +49,15 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, BINS > 1 ?
     if (index >= args.partials_per_bin)
         return;
     const ss_acquire_lane_position at = {
-        ss_acquire_block_first_bin(args) + item % combs, index % edge_groups * BIT_EDGES,
+        ss_acquire_series::of_block().first_bin(args) + item % combs,
+        index % edge_groups * BIT_EDGES,
         index / edge_groups * SS_WARP_SIZE + static_cast<int>(threadIdx.x)};
     float cells[BINS][BIT_EDGES] = {};
     accumulate<BIT_EDGES, BINS, ALL_EDGES>(args, at, cells);
 #pragma unroll
     for (int b = 0; b < BINS; b++) {
         const int bin = at.bin + b * ss_acquire_comb_spacing(&args.grid);
-        if (ss_acquire_bin_is_wanted(args, bin))
+        if (ss_acquire_series::of_block().is_wanted_for(args, bin))
             ss_acquire_partial_store(args, bin, index,
                                      ss_acquire_lane_stats(args, at, bin, cells[b]));
     }

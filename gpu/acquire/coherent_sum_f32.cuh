@@ -9,6 +9,49 @@ struct ss_acquire_lane_position {
     int bit_edge, code_phase; /* The lane's first bit edge, and its one code phase. */
 };
 
+/* The phasors of engines/acquire/caf.h for a comb of BINS Doppler bins. */
+template <int BINS> struct ss_acquire_comb {
+    ss_complex period_phasors[BINS], interval_phasor;
+
+    __device__ ss_acquire_comb(const ss_acquire_grid *grid, int first_bin)
+        : interval_phasor(ss_acquire_interval_phasor(grid, first_bin))
+    {
+#pragma unroll
+        for (int b = 0; b < BINS; b++)
+            period_phasors[b] =
+                ss_acquire_period_phasor(grid, first_bin + b * ss_acquire_comb_spacing(grid));
+    }
+
+    /* Adds the powers of one coherent interval of `periods` code periods. `leaving(j)` is the value
+     * in its period j, and `entering(j)` is the value a whole interval later. Bit edges beyond
+     * `last_edge` are dropped later, and read no further than it does. The sum over the periods is
+     * unrolled UNROLLED times. */
+    template <int UNROLLED, int BIT_EDGES, typename Leaving, typename Entering>
+    __device__ void add_interval(int periods, int last_edge, Leaving leaving, Entering entering,
+                                 float (&cells)[BINS][BIT_EDGES]) const
+    {
+        ss_complex sums[BINS] = {};
+#pragma unroll UNROLLED
+        for (int j = 0; j < periods; j++) {
+            const ss_complex y = leaving(j);
+#pragma unroll
+            for (int b = 0; b < BINS; b++)
+                sums[b] = ss_cmul_add(sums[b], period_phasors[b], y);
+        }
+#pragma unroll
+        for (int q = 0; q < BIT_EDGES; q++) {
+            const int j = min(q, last_edge);
+            const ss_complex change = ss_cmul_add(leaving(j), interval_phasor, entering(j));
+#pragma unroll
+            for (int b = 0; b < BINS; b++) {
+                cells[b][q] =
+                    fmaf(sums[b].re, sums[b].re, fmaf(sums[b].im, sums[b].im, cells[b][q]));
+                sums[b] = ss_cmul_add(sums[b], period_phasors[b], change);
+            }
+        }
+    }
+};
+
 /* Returns the partial statistics of a lane's cells in one Doppler bin. It also stores the cells, if
  * the query asks for the CAF. */
 template <int BIT_EDGES>

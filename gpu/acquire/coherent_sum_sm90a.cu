@@ -1,10 +1,16 @@
-/* The sliding coherent sum of coherent_sum_tensor.cuh for T = 20, with Hopper's warpgroup products
- * (the wgmma instruction). They take the weights from shared memory, which leaves registers for
- * twice as many warps, and they overlap with the other warps' powers.
+/* The sliding coherent sum of coherent_sum_tensor.cuh for T = 20, with Hopper's warpgroup products.
  *
- * A warpgroup is four warps. It takes a strip of four tiles of one comb, and one product serves all
- * five Doppler bins of the comb. A CUDA block takes four combs, which share their inputs. */
+ * The bit edges form four runs of five. Lane 4 g + t holds run t, which starts at bit edge 5 t, at
+ * the code phases g and g + 8. For i < 5, its left factor number i has the periods 5 t + i and
+ * 20 + 5 t + i. Five products, one with each left factor, give the first sum of every run. One more
+ * product with factor i then moves all runs on by a bit edge:
+ *
+ *     S_(q+1) = S_q - y_q w^q + y_(q+20) w^(q+20),    with q = 5 t + i
+ *
+ * A warpgroup takes a strip of four tiles, and each of its products serves ten Doppler bins. While
+ * it moves through the runs of one coherent interval, it computes the first sums of the next. */
 #include "gpu/acquire/coherent_sum_tensor.cuh"
+#include "gpu/acquire/strip_queue.cuh"
 
 #include <cuda_pipeline.h>
 
@@ -12,274 +18,332 @@ namespace
 {
 
 using namespace ss_acquire_tensor;
+using namespace ss_acquire_strips;
 
-constexpr int QUADS = 5, PERIODS = 4 * QUADS, COMBS = 4, GROUP_WARPS = 4;
-constexpr int WARPS = COMBS * GROUP_WARPS, THREADS = WARPS * SS_WARP_SIZE;
-constexpr int STRIP = GROUP_WARPS * CODE_PHASES; /* The code phases in a strip. */
-constexpr int PITCH = STRIP + 8; /* The stride between code periods. It avoids bank conflicts. */
-constexpr int STAGES = 4;        /* The coherent intervals that shared memory holds at once. */
+constexpr int RUN = 5; /* The bit edges in a run. */
+/* A CUDA block has this many warpgroups that sum, and one that loads. */
+constexpr int SUMMERS = 2, WARPS = (SUMMERS + 1) * SS_WARPGROUP_WARPS;
+static_assert(4 * RUN == PERIODS && SS_WARPGROUP_WARPS * CODE_PHASES == STRIP);
 
-/* Each product takes two quads of periods, in this order:
- *
- *     (y0, y1), (y2, y3), (y4, d0), (d1, d0), (d1, d2), (d3, d2), (d3, d4)
- *
- * So each d keeps its registers for both of its products. From the third on, each product completes
- * a quad of bit edges. */
-constexpr int PRODUCTS = QUADS + 2;
+/* The right factors of the products that give a run's first sum, and of those that move it on. */
+struct weights {
+    ss_wgmma_right first[RUN], next[RUN - 1];
+};
 
-/* The right factor of a product. This is wgmma's layout without swizzling. */
-using weight_matrix = __half2[QUADS][2][SS_WARP_SIZE]; /* [Doppler bin][quad of the two][lane] */
-
-/* One coherent interval of a strip: the periods that leave the sum, and then those that enter. */
-using interval = __half2[2 * PERIODS][PITCH];
-
-struct alignas(128) shared_memory {
-    weight_matrix weights[COMBS][PRODUCTS];
-    interval intervals[STAGES];
+struct shared_memory {
+    weights of_summer[SUMMERS];
+    queue inputs;
 };
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
-/* Fills a comb's weights. The warps of its warpgroup share the Doppler bins. */
-__device__ void make_weights(const ss_acquire_grid *grid, int first_bin,
-                             weight_matrix (&to)[PRODUCTS])
-{
-    for (int b = threadIdx.y % GROUP_WARPS; b < QUADS; b += GROUP_WARPS) {
-        const bin_weights<QUADS> w = weights_of<QUADS>(
-            grid, (first_bin + b * ss_acquire_comb_spacing(grid)) * bin_cycles(grid));
-#pragma unroll
-        for (int i = 0; i < QUADS; i++) {
-            to[i / 2][b][i % 2][threadIdx.x] = w.all[i];
-            to[2 + i][b][1 - i % 2][threadIdx.x] = w.before[i];
-            if (i + 1 < QUADS)
-                to[3 + i][b][1 - i % 2][threadIdx.x] = w.after[i];
-        }
-    }
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
+constexpr int BINS = SS_WGMMA_FACTORS; /* The Doppler bins of a warpgroup. */
 
-/* Returns the low word of wgmma's descriptor of a matrix. It has the matrix's address, and the
- * distance between its two quads, in units of 16 bytes. */
-__device__ unsigned descriptor_of(const weight_matrix &matrix)
-{
-    return static_cast<unsigned>(__cvta_generic_to_shared(matrix)) / 16 | sizeof matrix[0][0] / 16
-                                                                              << 16;
-}
+/* ---- The work of a CUDA block ---- */
 
-/* Starts product number PRODUCT of a comb, which adds to the sums unless it is the first. */
-template <int PRODUCT>
-__device__ void start_product(output (&sums)[QUADS], input a, input b, unsigned descriptor)
-{
-    constexpr uint64_t BIN_DISTANCE = uint64_t{sizeof(weight_matrix) / QUADS / 16} << 32;
-#define BIN(b)                                                                                     \
-    "+f"(sums[b].even.re), "+f"(sums[b].even.im), "+f"(sums[b].odd.re), "+f"(sums[b].odd.im)
-    asm volatile(
-        "wgmma.mma_async.sync.aligned.m64n40k16.f32.f16.f16 "
-        "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
-        "%19}, "
-        "{%20, %21, %22, %23}, %24, %25, 1, 1, 0;"
-        : BIN(0), BIN(1), BIN(2), BIN(3), BIN(4)
-        : "r"(ss_half2_bits_of(a.even)), "r"(ss_half2_bits_of(a.odd)),
-          "r"(ss_half2_bits_of(b.even)), "r"(ss_half2_bits_of(b.odd)),
-          "l"(BIN_DISTANCE | (descriptor + PRODUCT * unsigned{sizeof(weight_matrix) / 16})),
-          "n"(PRODUCT > 0 ? 1 : 0));
-}
-
-/* This must come between a thread's own use of registers and a product that takes them. */
-__device__ void fence_registers()
-{
-    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
-
-/* Waits for the products, and adds the power of the quad of bit edges that they have completed. */
-__device__ void finish_quad(output (&sums)[QUADS], int quad, float2 (&cells)[QUADS][QUADS])
-{
-    asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
-                 : BIN(0), BIN(1), BIN(2), BIN(3), BIN(4)::"memory");
-#undef BIN
-#pragma unroll
-    for (int b = 0; b < QUADS; b++)
-        add_power(cells[b][quad], sums[b]);
-}
-
-/* Adds the power of one coherent interval to cells[Doppler bin][quad of bit edges]. `from` is the
- * lane's place in the interval's first quad. */
-__device__ void add_interval(const __half2 *from, unsigned descriptor, factor interval_phasor,
-                             output (&sums)[QUADS], float2 (&cells)[QUADS][QUADS])
-{
-    const auto quad = [=](int i) { return *reinterpret_cast<const input *>(from + 4 * i * PITCH); };
-    const input y[QUADS] = {quad(0), quad(1), quad(2), quad(3), quad(4)};
-    const auto difference = [&](int i) {
-        const input entering = quad(QUADS + i);
-        return input{interval_phasor.times_minus(entering.even, y[i].even),
-                     interval_phasor.times_minus(entering.odd, y[i].odd)};
-    };
-    input even = difference(0), odd = difference(1);
-    fence_registers();
-    start_product<0>(sums, y[0], y[1], descriptor);
-    start_product<1>(sums, y[2], y[3], descriptor);
-    start_product<2>(sums, y[4], even, descriptor);
-    finish_quad(sums, 0, cells);
-    fence_registers();
-    start_product<3>(sums, odd, even, descriptor);
-    finish_quad(sums, 1, cells);
-    even = difference(2);
-    fence_registers();
-    start_product<4>(sums, odd, even, descriptor);
-    finish_quad(sums, 2, cells);
-    odd = difference(3);
-    fence_registers();
-    start_product<5>(sums, odd, even, descriptor);
-    finish_quad(sums, 3, cells);
-    even = difference(4);
-    fence_registers();
-    start_product<6>(sums, odd, even, descriptor);
-    finish_quad(sums, 4, cells);
-}
-
-/* The loader copies the CUDA block's coherent intervals into shared memory, strip by strip. Each
- * thread copies one period in ROWS, at one code phase. */
-struct loader {
-    static constexpr int ROWS = THREADS / STRIP;
-    const __half2 *first_period;
+/* Some consecutive strips of a series, for as many Doppler bins as a CUDA block sums at once. */
+struct task {
+    ss_acquire_series series;
+    int bin;        /* The first Doppler bin. */
+    int begin, end; /* The code phases. */
     double drift;
-    int code_phase, k; /* The code phase and the coherent interval that are copied next. */
+};
 
-    __device__ loader(const ss_acquire_sum_args &args, int block_begin)
-        : first_period(ss_acquire_block_interp<__half2>(args) +
-                       thread() / STRIP * args.grid.period),
-          drift(ss_acquire_interp_drift(&args.grid, ss_acquire_block_first_bin(args),
-                                        args.bins_per_interp)),
-          code_phase(block_begin + thread() % STRIP), k(0)
-    {
+/* Calls `run` with each of this CUDA block's tasks. The blocks share the strips equally. */
+template <typename Run> __device__ void for_each_task(const ss_acquire_sum_args &args, Run run)
+{
+    const int strips = (args.grid.period + STRIP - 1) / STRIP,
+              groups = (args.bins_per_interp + SUMMERS * BINS - 1) / (SUMMERS * BINS);
+    const ss_gpu_share own =
+        ss_gpu_block_share(int64_t{args.subband.interp_end - args.subband.interp_begin} *
+                           args.snapshots * groups * strips);
+#pragma unroll 1
+    for (int at = own.begin; at < own.end;) {
+        const int strip = at % strips, count = min(strips - strip, own.end - at);
+        const int group = at / strips % groups, index = at / strips / groups;
+        const ss_acquire_series series = {index / args.snapshots, index % args.snapshots};
+        const int first_bin = series.first_bin(args);
+        run(task{series, first_bin + group * SUMMERS * BINS, strip * STRIP, (strip + count) * STRIP,
+                 ss_acquire_interp_drift(&args.grid, first_bin, args.bins_per_interp)});
+        at += count;
     }
+}
 
-    static __device__ int thread()
-    {
-        return threadIdx.y * SS_WARP_SIZE + threadIdx.x;
-    }
+/* ---- The warpgroup that loads ---- */
 
-    /* Starts the copy of the next coherent interval. */
-    __device__ void next(const ss_acquire_grid *grid, interval &to)
-    {
-        const __half2 *from =
-            first_period + (k * PERIODS * grid->period + ss_acquire_code_shift(drift, k) +
-                            min(code_phase, grid->period - 1));
-#pragma unroll
-        for (int row = 0; row < 2 * PERIODS; row += ROWS)
-            __pipeline_memcpy_async(&to[row + thread() / STRIP][thread() % STRIP],
-                                    from + row * grid->period, sizeof(__half2));
-        __pipeline_commit();
-        if (++k == grid->noncoherent) {
-            k = 0;
-            code_phase += STRIP;
+template <int VALUES> __device__ void load_slices(const ss_acquire_sum_args &args, queue &inputs)
+{
+    writer<VALUES> to(inputs, threadIdx.y % SS_WARPGROUP_WARPS * SS_WARP_SIZE + threadIdx.x);
+    for_each_task(args, [&](const task &work) {
+#pragma unroll 1
+        for (int strip = work.begin; strip < work.end; strip += STRIP)
+            to.put_strip(args, work.series.values<__half2>(args), strip, work.drift);
+    });
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+}
+
+/* ---- The warpgroups that sum ---- */
+
+/* Fills the weights of BINS Doppler bins. Lane 4 g + t weighs the periods of run t, in the sum of
+ * run g / 2. */
+__device__ void make_weights(const ss_acquire_grid *grid, int first_bin, weights &to)
+{
+    const int t = threadIdx.x % 4, run = threadIdx.x / 8;
+    const __half2 zero = __floats2half2_rn(0, 0);
+    for (int item = threadIdx.y % SS_WARPGROUP_WARPS; item < BINS * RUN;
+         item += SS_WARPGROUP_WARPS) {
+        const int b = item / RUN, i = item % RUN, period = RUN * t + i;
+        const double cycles = (first_bin + b) * bin_cycles(grid);
+        const __half2 leaving = weight_word(conjugate_phasor(cycles * period)),
+                      entering = weight_word(conjugate_phasor(cycles * (period + PERIODS)));
+        to.first[i].words[b][0][threadIdx.x] = t >= run ? leaving : zero;
+        to.first[i].words[b][1][threadIdx.x] = t < run ? entering : zero;
+        if (i < RUN - 1) {
+            to.next[i].words[b][0][threadIdx.x] = t == run ? __hneg2(leaving) : zero;
+            to.next[i].words[b][1][threadIdx.x] = t == run ? entering : zero;
         }
+    }
+    ss_wgmma_publish();
+}
+
+/* The places of a lane's cells in a tile. */
+struct layout {
+    static __device__ int bit_edge_at(int position)
+    {
+        return threadIdx.x % 4 * RUN + position / 2;
+    }
+
+    static __device__ int code_phase_at(int position)
+    {
+        return threadIdx.x / 4 + position % 2 * (CODE_PHASES / 2);
+    }
+
+    static __device__ bool always_exists(int)
+    {
+        return true;
     }
 };
 
-/* Each tile has its own partial statistics, so no result depends on how the blocks share the
- * strips. */
-__device__ void store_tile(const ss_acquire_sum_args &args, int bin, int tile_begin,
-                           const float2 (&cells)[QUADS][QUADS])
-{
-    lane_stats partials[QUADS] = {};
-    if (is_unmasked(args, tile_begin))
-        add_tile_stats<true>(args, tile_begin, cells, partials);
-    else
-        add_tile_stats<false>(args, tile_begin, cells, partials);
+/* A coherent interval in a lane's registers. */
+struct interval {
+    output sums[BINS];
+    uint4 left[RUN];
+};
+
+/* A lane's state while it sums one strip. */
+struct strip_sum {
+    reader &from;
+    unsigned right; /* The address of the weights, as ss_wgmma_start takes it. */
+    int unopened;   /* The coherent intervals that `from` has not opened yet. */
+    float2 cells[BINS][RUN] = {};
+
+    __device__ void read(interval &into, int i) const
+    {
+        into.left[i] = from.values(i, CODE_PHASES / 2);
+    }
+
+    /* Starts product i of those that give the first sums. */
+    __device__ void start_first(interval &of, int i) const
+    {
+        ss_wgmma_start(of.sums, of.left[i], right + i * SS_WGMMA_RIGHT_UNITS, i > 0);
+    }
+
+    /* Starts the product that moves the runs on from place i. */
+    __device__ void start_next(interval &of, int i) const
+    {
+        ss_wgmma_start(of.sums, of.left[i], right + (RUN + i) * SS_WGMMA_RIGHT_UNITS, true);
+    }
+
+    /* Goes from the open interval to the next. This is called while products run, which hides the
+     * time that it takes. */
+    __device__ void turn()
+    {
+        from.release();
+        if (unopened-- > 0)
+            from.open();
+    }
+
+    __device__ void add_powers(const interval &of, int i)
+    {
 #pragma unroll
-    for (int b = 0; b < QUADS; b++, bin += ss_acquire_comb_spacing(&args.grid))
-        if (ss_acquire_bin_is_wanted(args, bin))
-            ss_acquire_partial_store(args, bin, tile_begin / CODE_PHASES,
-                                     partials[b].unpack(args.grid));
+        for (int b = 0; b < BINS; b++)
+            add_power(cells[b][i], of.sums[b]);
+    }
+
+    /* Computes the first sums of the open interval. */
+    __device__ void begin(interval &first)
+    {
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            read(first, i);
+        ss_wgmma_fence();
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            start_first(first, i);
+        ss_wgmma_commit();
+        turn();
+        ss_wgmma_wait<0>(first.sums);
+    }
+
+    /* Starts the open interval's products that go with place i of the interval before it. */
+    __device__ void prepare(interval &next, int i)
+    {
+        if (i == 1)
+            start_first(next, 0);
+        start_first(next, i);
+        ss_wgmma_commit();
+        if (i + 1 < RUN)
+            read(next, i + 1);
+        else
+            turn();
+    }
+
+    /* Adds the powers of an interval that has its first sums. If HAS_NEXT, it also computes those
+     * of the open interval, which keeps the tensor cores busy during the powers. */
+    template <bool HAS_NEXT> __device__ void add(interval &now, interval &next)
+    {
+        if (HAS_NEXT) {
+            read(next, 0);
+            read(next, 1);
+        }
+        add_powers(now, 0);
+#pragma unroll
+        for (int i = 1; i < RUN; i++) {
+            ss_wgmma_fence();
+            start_next(now, i - 1);
+            ss_wgmma_commit();
+            if (HAS_NEXT)
+                prepare(next, i);
+            ss_wgmma_wait<HAS_NEXT ? 1 : 0>(now.sums);
+            add_powers(now, i);
+        }
+        if (HAS_NEXT)
+            ss_wgmma_wait<0>(next.sums);
+    }
+
+    /* Fills cells[Doppler bin][place in the run]. The two intervals take turns, because a product's
+     * registers cannot be renamed. */
+    __device__ void add_all()
+    {
+        interval even, odd;
+        unopened--;
+        from.open();
+        begin(even);
+#pragma unroll 1
+        while (unopened > 0) {
+            add<true>(even, odd);
+            add<true>(odd, even);
+        }
+        if (unopened == 0) {
+            add<true>(even, odd);
+            add<false>(odd, even);
+        } else {
+            add<false>(even, odd);
+        }
+        from.release();
+    }
+};
+
+/* Each tile has its own partial statistics, so no result depends on how the CUDA blocks share the
+ * strips. Lane 2 b stores those of Doppler bin b. */
+__device__ void store_tile(const ss_acquire_sum_args &args, ss_acquire_series series, int first_bin,
+                           int tile_begin, const float2 (&cells)[BINS][RUN])
+{
+    lane_stats<layout> lanes[BINS] = {};
+    add_tile_stats(args, tile_begin, cells, lanes);
+    ss_acquire_partial_stats own = {};
+    float moments[2 * BINS];
+#pragma unroll
+    for (int b = 0; b < BINS; b++) {
+        ss_acquire_partial_stats partial = lanes[b].unpack(args.grid);
+        ss_acquire_share_peak(partial);
+        own = threadIdx.x == 2 * b ? partial : own;
+        moments[2 * b] = partial.sum;
+        moments[2 * b + 1] = partial.squares;
+    }
+    own.sum = ss_warp_sum_each(moments);
+    own.squares = __shfl_down_sync(SS_WARP_ALL_LANES, own.sum, 1);
+    const int bin = first_bin + static_cast<int>(threadIdx.x / 2);
+    if (threadIdx.x % 2 == 0 && threadIdx.x < 2 * BINS && series.is_wanted_for(args, bin))
+        ss_acquire_partials_of(args, bin, series.snapshot)[tile_begin / CODE_PHASES] = own;
 }
 
-/* The blocks of the grid's first axis are the groups of combs, by their shares of the strips. */
-__device__ void sum_strips(const ss_acquire_sum_args &args, shared_memory &shared)
+__device__ void sum_slices(const ss_acquire_sum_args &args, int summer, shared_memory &shared)
 {
-    const ss_acquire_grid *grid = &args.grid;
-    const int combs = ss_acquire_comb_count(grid, args.bins_per_interp),
-              groups = (combs + COMBS - 1) / COMBS;
-    const int strips = (grid->period + STRIP - 1) / STRIP, shares = gridDim.x / groups,
-              share = blockIdx.x / groups;
-    const int begin = share * strips / shares * STRIP, end = (share + 1) * strips / shares * STRIP;
-    /* The shuffle shows the compiler that a warp's lanes agree on this. */
-    const int warpgroup = __shfl_sync(SS_WARP_ALL_LANES, threadIdx.y / GROUP_WARPS, 0);
-    const int comb = blockIdx.x % groups * COMBS + warpgroup,
-              bin = ss_acquire_block_first_bin(args) + comb;
-    const int in_strip = threadIdx.y % GROUP_WARPS * CODE_PHASES;
-
-    loader load(args, begin);
-    for (int stage = 0; stage < STAGES - 1; stage++)
-        load.next(grid, shared.intervals[stage]);
-    make_weights(grid, bin, shared.weights[warpgroup]);
-    const unsigned descriptor = descriptor_of(shared.weights[warpgroup][0]);
-    const factor interval_phasor = interval_phasor_of(grid, bin);
-    output sums[QUADS] = {};
-    unsigned staged = 0;
+    const unsigned right = ss_wgmma_address(shared.of_summer[summer].first);
+    reader from(shared.inputs, layout::bit_edge_at(0),
+                threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES + layout::code_phase_at(0));
+    for_each_task(args, [&](const task &work) {
+        const int bin = work.bin + summer * BINS;
+        ss_warpgroup_sync(summer);
+        make_weights(&args.grid, bin, shared.of_summer[summer]);
+        ss_warpgroup_sync(summer);
 #pragma unroll 1
-    for (int tile_begin = begin + in_strip, strip = begin; strip < end;
-         strip += STRIP, tile_begin += STRIP) {
-        float2 cells[QUADS][QUADS] = {};
-#pragma unroll 1
-        for (int k = 0; k < grid->noncoherent; k++, staged++) {
-            __pipeline_wait_prior(STAGES - 2);
-            /* After this barrier the interval has arrived, and the place of the one before is free.
-             */
-            __syncthreads();
-            add_interval(
-                &shared.intervals[staged % STAGES][threadIdx.x % 4][in_strip + threadIdx.x / 4 * 2],
-                descriptor, interval_phasor, sums, cells);
-            load.next(grid, shared.intervals[(staged + STAGES - 1) % STAGES]);
+        for (int strip = work.begin; strip < work.end; strip += STRIP) {
+            const int tile_begin = strip + threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES;
+            strip_sum sum = {from, right, args.grid.noncoherent};
+            sum.add_all();
+            if (tile_begin < args.grid.period)
+                store_tile(args, work.series, bin, tile_begin, sum.cells);
         }
-        if (comb < combs && tile_begin < grid->period)
-            store_tile(args, bin, tile_begin, cells);
-    }
-    __pipeline_wait_prior(0);
+    });
 }
 
 #endif
 
-__global__ void __launch_bounds__(THREADS, 1)
+__global__ void __launch_bounds__(WARPS *SS_WARP_SIZE, 1)
     warpgroup_sum_kernel(const __grid_constant__ ss_acquire_sum_args args)
 {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     extern __shared__ shared_memory shared[];
-    sum_strips(args, *shared);
+    /* The shuffle shows the compiler that a warp's lanes agree on this. */
+    const int warpgroup = __shfl_sync(SS_WARP_ALL_LANES, threadIdx.y / SS_WARPGROUP_WARPS, 0);
+    if (threadIdx.x == 0 && threadIdx.y == 0)
+        shared->inputs.init(SUMMERS * SS_WARPGROUP_SIZE);
+    __syncthreads();
+    if (warpgroup < SUMMERS) {
+        ss_warpgroup_take_registers<240>();
+        sum_slices(args, warpgroup, *shared);
+    } else {
+        ss_warpgroup_give_registers<24>();
+        /* Every code period must start at a multiple of a copy's size. */
+        if (args.grid.period % 4 == 0)
+            load_slices<4>(args, shared->inputs);
+        else if (args.grid.period % 2 == 0)
+            load_slices<2>(args, shared->inputs);
+        else
+            load_slices<1>(args, shared->inputs);
+    }
 #else
     (void)args;
     __trap();
 #endif
 }
 
-/* Returns the number of blocks that should share the strips of each of `series` series. A
- * multiprocessor runs one block at a time, and a block's start costs a third of a strip. */
-int choose_shares(int strips, int series, int multiprocessors)
+/* Says whether a slice has room for the code drift of every interpolated bin of the grid. */
+bool drift_fits(const ss_acquire_grid &grid, int bins_per_interp)
 {
-    const auto cost = [=](int shares) {
-        return ss_ceil_div(int64_t{shares} * series, multiprocessors) *
-               (3 * ss_ceil_div(strips, shares) + 1);
-    };
-    int best = 1;
-    for (int shares = 2; shares <= ss_min(strips, multiprocessors); shares++)
-        best = cost(shares) < cost(best) ? shares : best;
-    return best;
+    const int farthest = ss_max(abs(grid.first_bin), abs(grid.first_bin + grid.bins));
+    return slice_width(ss_acquire_code_drift(&grid, farthest + bins_per_interp)) <= PITCH;
 }
 
 } // namespace
 
 ss_acquire_sum_kernel ss_acquire_warpgroup_sum_kernel(const ss_device *device,
                                                       const ss_acquire_grid &grid,
-                                                      int bins_per_interp, int series)
+                                                      int bins_per_interp)
 {
     const ss_gpu *gpu = ss_gpu_of(device);
     if (CUDART_VERSION < 12000 || gpu->capability != 90 ||
         gpu->shared_bytes < sizeof(shared_memory) || grid.coherent != PERIODS ||
-        bins_per_interp <= ss_acquire_comb_spacing(&grid))
+        bins_per_interp <= ss_acquire_comb_spacing(&grid) || !drift_fits(grid, bins_per_interp))
         return {};
-    const int groups = ss_ceil_div(ss_acquire_comb_count(&grid, bins_per_interp), COMBS);
-    const int shares =
-        choose_shares(ss_ceil_div(grid.period, STRIP), series * groups, gpu->multiprocessors);
-    return {warpgroup_sum_kernel, true,  static_cast<int>(ss_ceil_div(grid.period, CODE_PHASES)),
-            shares * groups,      WARPS, sizeof(shared_memory)};
+    return {warpgroup_sum_kernel,
+            true,
+            static_cast<int>(ss_ceil_div(grid.period, CODE_PHASES)),
+            gpu->multiprocessors,
+            WARPS,
+            sizeof(shared_memory),
+            true};
 }

@@ -1,5 +1,17 @@
-/* The sliding coherent sum of coherent_sum_tensor.cuh for every GPU. A warp takes one tile of one
- * comb at a time, and keeps the weights in its registers. */
+/* The sliding coherent sum of coherent_sum_tensor.cuh for every GPU, and for 4 < T <= 20. With
+ * d_j = y_(j+T) w^T - y_j, it is
+ *
+ *     S_q = sum over j < T of y_j w^j  +  sum over j < q of d_j w^j.
+ *
+ * A quad is four code periods or four bit edges, and QUADS = ceil(T / 4). One matrix product (the
+ * mma instruction) takes a tile of 16 code phases by a quad of periods, and adds to the sums of
+ * four bit edges. The quads of y and the first quad of d give bit edges 0 to 3. Parts of two
+ * neighbouring quads of d then move each of these on by four.
+ *
+ * A warp takes one comb, whose Doppler bins share d, and keeps the weights in its registers. With g
+ * < 8 and t < 4, lane 4 g + t holds the code phases 2 g and 2 g + 1. For those it holds period t of
+ * each quad of inputs, and bit edge t of each quad of outputs.
+ */
 #include "gpu/acquire/coherent_sum_tensor.cuh"
 
 #include <cuda_pipeline.h>
@@ -14,17 +26,86 @@ constexpr int STAGES = 4;
 /* The stride between code periods in shared memory, in values. It avoids bank conflicts. */
 constexpr int PITCH = 24;
 
+/* A lane's two code phases in one code period. */
+struct alignas(8) input {
+    __half2 even, odd;
+};
+
+/* The places of a lane's cells in a tile. */
+template <int QUADS> struct layout {
+    static __device__ int bit_edge_at(int position)
+    {
+        return position / 2 * 4 + threadIdx.x % 4;
+    }
+
+    static __device__ int code_phase_at(int position)
+    {
+        return threadIdx.x / 4 * 2 + position % 2;
+    }
+
+    /* Only the last quad can have bit edges beyond T. */
+    static __device__ bool always_exists(int position)
+    {
+        return position / 2 < QUADS - 1;
+    }
+};
+
+/* A lane's part of the weight matrices of one Doppler bin. Lane 4 g + t weighs period t of each
+ * quad for bit edge g / 2. */
+template <int QUADS> struct bin_weights {
+    __half2 all[QUADS];    /* The weights w^j, for j < T. */
+    __half2 before[QUADS]; /* The same for the quad's periods before the bit edge, else zero. */
+    __half2 after[QUADS];  /* The same for the quad's other periods, else zero. */
+};
+
+template <int QUADS>
+__device__ bin_weights<QUADS> weights_of(const ss_acquire_grid *grid, double period_cycles)
+{
+    const int t = threadIdx.x % 4, g = threadIdx.x / 4;
+    const ss_complex quad_phasor = conjugate_phasor(4 * period_cycles);
+    const __half2 zero = __floats2half2_rn(0, 0);
+    ss_complex w = conjugate_phasor(t * period_cycles);
+    bin_weights<QUADS> weights;
+#pragma unroll
+    for (int i = 0; i < QUADS; i++, w = ss_cmul(w, quad_phasor)) {
+        const __half2 weight = weight_word(w);
+        weights.all[i] = 4 * i + t < grid->coherent ? weight : zero;
+        weights.before[i] = t < g / 2 ? weight : zero;
+        weights.after[i] = t < g / 2 ? zero : weight;
+    }
+    return weights;
+}
+
+/* A complex factor for half-precision values, held as what multiplies their real and imaginary
+ * parts. */
+struct factor {
+    __half2 of_re, of_im;
+
+    /* Returns y times the factor, minus `other`. */
+    __device__ __half2 times_minus(__half2 y, __half2 other) const
+    {
+        return __hfma2(__low2half2(y), of_re, __hfma2(__high2half2(y), of_im, __hneg2(other)));
+    }
+};
+
+/* Returns w^T, which is the same for all Doppler bins of the comb that starts at this one. */
+__device__ factor interval_phasor_of(const ss_acquire_grid *grid, int bin)
+{
+    const ss_complex phasor = conjugate_phasor(bin * bin_cycles(grid) * grid->coherent);
+    return {__floats2half2_rn(phasor.re, phasor.im), __floats2half2_rn(-phasor.im, phasor.re)};
+}
+
 /* Computes sum += a wa, for one quad of periods. */
 __device__ void multiply(output &sum, input a, __half2 wa)
 {
-    ss_mma(sum.even, sum.odd, ss_half2_bits_of(a.even), ss_half2_bits_of(a.odd),
+    ss_mma(sum.upper, sum.lower, ss_half2_bits_of(a.even), ss_half2_bits_of(a.odd),
            ss_half2_bits_of(wa));
 }
 
 /* Computes sum += a wa + b wb, for two quads of periods. */
 __device__ void multiply(output &sum, input a, __half2 wa, input b, __half2 wb)
 {
-    ss_mma(sum.even, sum.odd,
+    ss_mma(sum.upper, sum.lower,
            {ss_half2_bits_of(a.even), ss_half2_bits_of(a.odd), ss_half2_bits_of(b.even),
             ss_half2_bits_of(b.odd)},
            ss_half2_bits_of(wa), ss_half2_bits_of(wb));
@@ -57,7 +138,7 @@ template <int QUADS> struct loader {
     int code_phase, k; /* The code phase and the coherent interval that are copied next. */
 
     __device__ loader(const ss_acquire_sum_args &args, int block_begin)
-        : drift(ss_acquire_interp_drift(&args.grid, ss_acquire_block_first_bin(args),
+        : drift(ss_acquire_interp_drift(&args.grid, ss_acquire_series::of_block().first_bin(args),
                                         args.bins_per_interp)),
           code_phase(block_begin + threadIdx.x % CODE_PHASES), k(0)
     {
@@ -67,7 +148,7 @@ template <int QUADS> struct loader {
             /* Periods beyond the last reach only bit edges that are dropped. */
             const int j = slot(i) % (4 * QUADS);
             periods[i] =
-                ss_acquire_block_interp<__half2>(args) +
+                ss_acquire_series::of_block().values<__half2>(args) +
                 (min(j, bit_edges - 1) + (slot(i) == j ? 0 : bit_edges)) * args.grid.period;
             /* This keeps the compiler from computing the address again in every interval. */
             asm("" : "+l"(periods[i]));
@@ -144,7 +225,7 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, QUADS > 3 
               block_begin = index * tiles_per_block(*grid) * CODE_PHASES;
     const int block_end = min(block_begin + tiles_per_block(*grid) * CODE_PHASES, grid->period);
     const int comb = blockIdx.x / args.partials_per_bin * SS_ACQUIRE_SUM_WARPS + threadIdx.y;
-    const int bin = ss_acquire_block_first_bin(args) + comb,
+    const int bin = ss_acquire_series::of_block().first_bin(args) + comb,
               spacing = ss_acquire_comb_spacing(grid);
 
     loader<QUADS> load(args, block_begin);
@@ -153,7 +234,7 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, QUADS > 3 
 
     const factor interval_phasor = interval_phasor_of(grid, bin);
     bin_weights<QUADS> weights[QUADS];
-    lane_stats partials[QUADS] = {};
+    lane_stats<layout<QUADS>> partials[QUADS] = {};
 #pragma unroll
     for (int b = 0; b < QUADS; b++) {
         weights[b] = weights_of<QUADS>(grid, (bin + b * spacing) * bin_cycles(grid));
@@ -173,15 +254,12 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, QUADS > 3 
             add_interval<QUADS>(intervals[staged % STAGES], weights, interval_phasor, zero, cells);
             load.next(grid, intervals[(staged + STAGES - 1) % STAGES]);
         }
-        if (is_unmasked(args, tile_begin))
-            add_tile_stats<true>(args, tile_begin, cells, partials);
-        else
-            add_tile_stats<false>(args, tile_begin, cells, partials);
+        add_tile_stats(args, tile_begin, cells, partials);
     }
     __pipeline_wait_prior(0);
 #pragma unroll
     for (int b = 0; b < QUADS; b++)
-        if (comb < spacing && ss_acquire_bin_is_wanted(args, bin + b * spacing))
+        if (comb < spacing && ss_acquire_series::of_block().is_wanted_for(args, bin + b * spacing))
             ss_acquire_partial_store(args, bin + b * spacing, index, partials[b].unpack(*grid));
 }
 

@@ -121,12 +121,12 @@ static ss_status sum_exactly(ss_acquire_correlator *correlator, const ss_acquire
 }
 
 static ss_acquire_sum_kernel choose_kernel(const ss_device *device, const ss_acquire_grid &grid,
-                                           int bins_per_interp, int series)
+                                           int bins_per_interp)
 {
     if (grid.wipes_off)
         return ss_acquire_wipe_off_kernel(grid, bins_per_interp);
     const ss_acquire_sum_kernel warpgroup =
-        ss_acquire_warpgroup_sum_kernel(device, grid, bins_per_interp, series);
+        ss_acquire_warpgroup_sum_kernel(device, grid, bins_per_interp);
     if (warpgroup.kernel)
         return warpgroup;
     const ss_acquire_sum_kernel tensor = ss_acquire_tensor_sum_kernel(grid, bins_per_interp);
@@ -164,15 +164,14 @@ static ss_status sum_several_periods(ss_acquire_correlator *correlator,
                                      ss_error *err)
 {
     const ss_device *device = correlator->anchors.device;
-    const int interps = args.subband.interp_end - args.subband.interp_begin,
-              snapshots = correlator->anchors.snapshots;
-    const ss_acquire_sum_kernel sum =
-        choose_kernel(device, args.grid, plan.bins_per_interp, interps * snapshots);
+    const int interps = args.subband.interp_end - args.subband.interp_begin;
+    const ss_acquire_sum_kernel sum = choose_kernel(device, args.grid, plan.bins_per_interp);
     if (make_interps(correlator, plan, sum, args, err) ||
         (sum.shared_bytes && ss_gpu_allow_shared(sum.kernel, sum.shared_bytes, err)))
         return err->status;
-    sum.kernel<<<dim3(sum.blocks, interps, snapshots), dim3(SS_WARP_SIZE, sum.warps),
-                 sum.shared_bytes, ss_gpu_stream(device)>>>(args);
+    const dim3 blocks = sum.is_persistent ? sum.blocks : dim3(sum.blocks, interps, args.snapshots);
+    sum.kernel<<<blocks, dim3(SS_WARP_SIZE, sum.warps), sum.shared_bytes, ss_gpu_stream(device)>>>(
+        args);
     return ss_gpu_check_launch("sum the correlations", err);
 }
 
@@ -188,6 +187,7 @@ ss_status ss_acquire_gpu_search(ss_acquire_correlator *correlator,
     args.grid = anchors.grid;
     args.query = *query;
     args.bins_per_interp = plan->bins_per_interp;
+    args.snapshots = anchors.snapshots;
     if (ss_acquire_hypotheses_make(&args.hypotheses, &args.grid, query, anchors.device,
                                    &correlator->weights, err))
         return err->status;

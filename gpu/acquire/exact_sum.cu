@@ -52,16 +52,22 @@ __device__ int least_shift(const ss_acquire_grid &grid, int first_bin, int inter
     return ss_acquire_code_shift(drift, drift < 0 ? interval : max(interval - 1, 0));
 }
 
+/* The anchor bins, as [anchor bin][snapshot][length]. */
+struct anchor_series {
+    const float2 *lags;
+    size_t length;
+};
+
 /* One lag of each anchor bin. */
 template <int ANCHORS> struct anchor_lags {
     ss_complex lags[ANCHORS] = {};
 
-    __device__ void load(const ss_acquire_sum_args &args, int anchors, int lag)
+    __device__ void load(anchor_series all, int anchors, int lag)
     {
-        const float2 *from = static_cast<const float2 *>(args.interps) + blockIdx.z * args.length +
-                             min(lag, static_cast<int>(args.length) - 1);
+        const float2 *from =
+            all.lags + blockIdx.z * all.length + min(lag, static_cast<int>(all.length) - 1);
 #pragma unroll
-        for (int i = 0; i < ANCHORS; i++, from += gridDim.z * args.length)
+        for (int i = 0; i < ANCHORS; i++, from += gridDim.z * all.length)
             if (i < anchors) {
                 const float2 value = __ldg(from);
                 lags[i] = {value.x, value.y};
@@ -81,34 +87,13 @@ template <int ANCHORS> struct anchor_lags {
     }
 };
 
-/* A lane's cells in one Doppler bin, with the phasors of engines/acquire/caf.h. */
-struct sliding_sum {
-    ss_complex period_phasor, interval_phasor;
-    float cells[PERIODS];
-
-    /* Adds the powers of an interval. Both arrays have a value every SS_WARP_SIZE places. */
-    __device__ void add(const ss_complex *leaving, const ss_complex *entering)
-    {
-        ss_complex sum = {};
-#pragma unroll
-        for (int j = 0; j < PERIODS; j++)
-            sum = ss_cmul_add(sum, period_phasor, leaving[j * SS_WARP_SIZE]);
-#pragma unroll
-        for (int q = 0; q < PERIODS; q++) {
-            cells[q] = fmaf(sum.re, sum.re, fmaf(sum.im, sum.im, cells[q]));
-            const ss_complex change =
-                ss_cmul_add(leaving[q * SS_WARP_SIZE], interval_phasor, entering[q * SS_WARP_SIZE]);
-            sum = ss_cmul_add(sum, period_phasor, change);
-        }
-    }
-};
-
-/* `args.interps` holds the anchor bins. The CUDA grid is the groups of Doppler bins, by the strips,
- * by the snapshots, so that the groups of a strip find its anchor bins in the cache. */
+/* The CUDA grid is the groups of Doppler bins, by the strips, by the snapshots, so that the groups
+ * of a strip find its anchor bins in the cache. */
 template <int ANCHORS>
 __global__ void __launch_bounds__(THREADS)
     exact_sum_kernel(const __grid_constant__ ss_acquire_sum_args args,
-                     const __grid_constant__ ss_acquire_subband_plan plan, int own_lanes)
+                     const __grid_constant__ ss_acquire_subband_plan plan, anchor_series series,
+                     int own_lanes)
 {
     extern __shared__ shared_memory shared[];
     auto &[strips, weights] = *shared;
@@ -120,10 +105,10 @@ __global__ void __launch_bounds__(THREADS)
         warp < GROUP_BINS && bin >= args.subband.bin_begin && bin < args.subband.bin_end;
     const int code_phase = blockIdx.y * own_lanes + lane, own_lane = min(lane, own_lanes - 1);
     const double drift = ss_acquire_code_drift(&grid, bin);
-    sliding_sum sum = {
-        ss_acquire_period_phasor(&grid, bin), ss_acquire_interval_phasor(&grid, bin), {}};
+    const ss_acquire_comb<1> comb(&grid, bin);
+    float cells[1][PERIODS] = {};
     anchor_lags<ANCHORS> anchors;
-    anchors.load(args, plan.anchors, warp * grid.period + code_phase);
+    anchors.load(series, plan.anchors, warp * grid.period + code_phase);
     if (warp < GROUP_BINS && lane < ANCHORS)
         weights[warp].of[lane] = plan.weights[first_interp + warp][lane];
     __syncthreads();
@@ -131,13 +116,16 @@ __global__ void __launch_bounds__(THREADS)
     for (int k = 0, previous_start = 0, start = 0; k <= grid.noncoherent; k++) {
         anchors.interpolate(weights, strips[k % 2]);
         const int next_start = least_shift(grid, first_bin, k + 1);
-        anchors.load(args, plan.anchors,
+        anchors.load(series, k < grid.noncoherent ? plan.anchors : 0,
                      ((k + 1) * PERIODS + warp) * grid.period + next_start + code_phase);
         __syncthreads();
         if (sums && k > 0) {
             const int shifted = own_lane + ss_acquire_code_shift(drift, k - 1);
-            sum.add(&strips[1 - k % 2][warp][0][shifted - previous_start],
-                    &strips[k % 2][warp][0][shifted - start]);
+            const ss_complex *leaving = &strips[1 - k % 2][warp][0][shifted - previous_start],
+                             *entering = &strips[k % 2][warp][0][shifted - start];
+            comb.add_interval<PERIODS>(
+                PERIODS, PERIODS - 1, [=](int j) { return leaving[j * SS_WARP_SIZE]; },
+                [=](int j) { return entering[j * SS_WARP_SIZE]; }, cells);
         }
         previous_start = start;
         start = next_start;
@@ -147,7 +135,7 @@ __global__ void __launch_bounds__(THREADS)
     const ss_acquire_lane_position at = {bin, 0, lane < own_lanes ? code_phase : grid.period};
     if (sums)
         ss_acquire_partial_store(args, bin, blockIdx.y,
-                                 ss_acquire_lane_stats(args, at, bin, sum.cells));
+                                 ss_acquire_lane_stats(args, at, bin, cells[0]));
 }
 
 } // namespace
@@ -170,20 +158,20 @@ int ss_acquire_exact_sum_partials(const ss_acquire_sum_args &args)
 }
 
 ss_status ss_acquire_sum_exactly(const ss_acquire_anchor_bins &anchors,
-                                 const ss_acquire_subband_plan &plan, ss_acquire_sum_args args,
-                                 ss_error *err)
+                                 const ss_acquire_subband_plan &plan,
+                                 const ss_acquire_sum_args &args, ss_error *err)
 {
     const auto kernel = plan.anchors <= USUAL_ANCHORS ? exact_sum_kernel<USUAL_ANCHORS>
                                                       : exact_sum_kernel<SS_ACQUIRE_MAX_ANCHORS>;
     if (ss_gpu_allow_shared(kernel, sizeof(shared_memory), err))
         return err->status;
-    args.interps = anchors.lags.data;
-    args.length = static_cast<size_t>(anchors.blocks.count) * anchors.blocks.hop;
+    const anchor_series series = {static_cast<const float2 *>(anchors.lags.data),
+                                  static_cast<size_t>(anchors.blocks.count) * anchors.blocks.hop};
     const dim3 blocks(ss_ceil_div(args.subband.interp_end, GROUP_BINS) -
                           args.subband.interp_begin / GROUP_BINS,
                       args.partials_per_bin, anchors.snapshots);
     kernel<<<blocks, dim3(SS_WARP_SIZE, PERIODS), sizeof(shared_memory),
-             ss_gpu_stream(anchors.device)>>>(args, plan,
+             ss_gpu_stream(anchors.device)>>>(args, plan, series,
                                               own_lanes_of(args.grid, args.subband.first_bin));
     return ss_gpu_check_launch("sum the correlations", err);
 }

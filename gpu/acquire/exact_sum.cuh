@@ -14,5 +14,5 @@ int ss_acquire_exact_sum_partials(const ss_acquire_sum_args &args);
 
 /* Fills `args.partials` from the sub-band's anchor bins, which must be in single precision. */
 ss_status ss_acquire_sum_exactly(const ss_acquire_anchor_bins &anchors,
-                                 const ss_acquire_subband_plan &plan, ss_acquire_sum_args args,
-                                 ss_error *err);
+                                 const ss_acquire_subband_plan &plan,
+                                 const ss_acquire_sum_args &args, ss_error *err);

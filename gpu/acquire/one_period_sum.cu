@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, 6)
     const ss_acquire_partial_stats partial =
         partial_stats_of(sum, tile[lane], index * SS_WARP_SIZE);
     for (int bin = begin; bin < end; bin++)
-        ss_acquire_partials_of(sum, bin)[index] = partial;
+        ss_acquire_partials_of(sum, bin, static_cast<int>(blockIdx.z))[index] = partial;
 }
 
 } // namespace

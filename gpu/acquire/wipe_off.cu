@@ -32,8 +32,8 @@ __device__ void sum_interval(const ss_acquire_sum_args &args, const lane_positio
                              ss_complex (&sums)[GROUP])
 {
     const ss_acquire_grid *grid = &args.grid;
-    const ss_complex *interp =
-        ss_acquire_block_interp<ss_complex>(args) + min(at.code_phase, grid->period - 1);
+    const ss_complex *interp = ss_acquire_series::of_block().values<ss_complex>(args) +
+                               min(at.code_phase, grid->period - 1);
     const float *weights = ss_acquire_interval_weights(&args.hypotheses, interval) + at.hypothesis;
     const double drift = ss_acquire_step_drift(grid, at.bin + args.query.drift_offset);
     for (int first = 0; first < args.hypotheses.window; first += SS_WARP_SIZE) {
@@ -81,9 +81,10 @@ __global__ void __launch_bounds__(SS_ACQUIRE_SUM_WARPS *SS_WARP_SIZE, 4)
      */
     const int item = blockIdx.x * SS_ACQUIRE_SUM_WARPS + threadIdx.y,
               index = item / args.bins_per_interp;
-    lane_position at = {ss_acquire_block_first_bin(args) + item % args.bins_per_interp,
+    lane_position at = {ss_acquire_series::of_block().first_bin(args) + item % args.bins_per_interp,
                         index * SS_WARP_SIZE + static_cast<int>(threadIdx.x), 0};
-    if (index >= args.partials_per_bin || !ss_acquire_bin_is_wanted(args, at.bin))
+    if (index >= args.partials_per_bin ||
+        !ss_acquire_series::of_block().is_wanted_for(args, at.bin))
         return;
     const ss_acquire_query &query = args.query;
     const bool in_limits = ss_acquire_in_delay_limits(&query, at.code_phase);

@@ -60,6 +60,25 @@ template <typename T> __device__ T *ss_gpu_keep_in_registers(T *pointer)
     return pointer;
 }
 
+/* The same for a 32-bit integer. */
+template <typename Word> __device__ Word ss_gpu_keep_in_registers(Word word)
+{
+    asm volatile("" : "+r"(word));
+    return word;
+}
+
+struct ss_gpu_share {
+    int begin, end;
+};
+
+/* Returns this thread block's range of `count` items, which the blocks of the grid share equally.
+ */
+inline __device__ ss_gpu_share ss_gpu_block_share(int64_t count)
+{
+    return {static_cast<int>(count * blockIdx.x / gridDim.x),
+            static_cast<int>(count * (blockIdx.x + 1) / gridDim.x)};
+}
+
 constexpr int SS_WARP_SIZE = 32;
 constexpr unsigned SS_WARP_ALL_LANES = 0xffffffff;
 
@@ -75,6 +94,27 @@ template <typename T, typename Join> __device__ T ss_warp_reduce(T value, Join j
 template <typename T> __device__ T ss_warp_sum(T value)
 {
     return ss_warp_reduce(value, [](T a, T b) { return a + b; });
+}
+
+/* Sums each of up to 32 values over a warp's lanes, and returns the sum of value i to lane i. Every
+ * round halves the values that a lane holds, so this needs about one shuffle for each. */
+template <int DISTANCE = 1, int COUNT>
+__device__ float ss_warp_sum_each(const float (&values)[COUNT])
+{
+    if constexpr (DISTANCE == SS_WARP_SIZE) {
+        static_assert(COUNT == 1);
+        return values[0];
+    } else {
+        const bool keeps_odd = threadIdx.x & DISTANCE;
+        float halved[(COUNT + 1) / 2];
+#pragma unroll
+        for (int i = 0; i < COUNT; i += 2) {
+            const float even = values[i], odd = values[i + 1 < COUNT ? i + 1 : i];
+            halved[i / 2] = (keeps_odd ? odd : even) +
+                            __shfl_xor_sync(SS_WARP_ALL_LANES, keeps_odd ? even : odd, DISTANCE);
+        }
+        return ss_warp_sum_each<2 * DISTANCE>(halved);
+    }
 }
 
 inline __device__ int ss_warp_max(int value)
