@@ -2,51 +2,85 @@
 
 #include "gpu/common/runtime.cuh"
 
+#include <cstring>
+
 namespace
 {
 
-constexpr int THREADS = 256;
+constexpr int THREADS = 128;
 
-/* Two neighbouring lags, so that one instruction loads or stores both. */
-template <typename Lag> struct alignas(2 * sizeof(Lag)) pair {
-    Lag a, b;
+/* Neighbouring lags, which move 16 bytes at a time. They are copied as plain words, because the
+ * compiler would give each __half2 an instruction of its own. */
+template <typename Lag, int LAGS> struct lag_group {
+    static constexpr int WORDS = LAGS * sizeof(Lag) / sizeof(uint4);
+    Lag lags[LAGS];
+
+    __device__ void load(const Lag *from)
+    {
+#pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const uint4 word = __ldg(reinterpret_cast<const uint4 *>(from) + i);
+            memcpy(static_cast<void *>(lags + i * LAGS / WORDS), &word, sizeof word);
+        }
+    }
+
+    __device__ void store(Lag *to) const
+    {
+        uint4 word;
+        static_assert(sizeof word == sizeof lags);
+        memcpy(&word, lags, sizeof word);
+        *reinterpret_cast<uint4 *>(to) = word;
+    }
 };
 
-/* A thread takes one pair of lags, counted through all FFT blocks. The lags that wrapped around lie
- * between `hop` and `pitch`, and are dropped. */
-template <typename Anchor, typename Interp>
-__global__ void interpolate_kernel(const pair<Anchor> *__restrict__ anchors,
-                                   ss_acquire_fft_blocks blocks, int pitch,
-                                   const __grid_constant__ ss_acquire_subband_plan plan,
-                                   ss_acquire_subband subband, pair<Interp> *__restrict__ interps)
+/* The lags that a thread takes. */
+template <typename Interp> constexpr int LAGS_OF = sizeof(uint4) / sizeof(Interp);
+
+template <typename Interp, int LAGS>
+__device__ void interpolate(const ss_complex (&y)[LAGS][SS_ACQUIRE_MAX_ANCHORS],
+                            const float *weights, Interp *to)
 {
-    const unsigned hop_pairs = blocks.hop / 2, interp_pairs = hop_pairs * blocks.count;
-    const unsigned i = blockIdx.x * THREADS + threadIdx.x;
-    if (i >= interp_pairs)
-        return;
-    const size_t block_pairs = pitch / 2, anchor_pairs = block_pairs * blocks.count;
-    anchors += i / hop_pairs * block_pairs + i % hop_pairs;
-    pair<ss_complex> y[SS_ACQUIRE_MAX_ANCHORS] = {};
+    lag_group<Interp, LAGS> rounded;
 #pragma unroll
-    for (int anchor = 0; anchor < SS_ACQUIRE_MAX_ANCHORS; anchor++)
-        if (anchor < plan.anchors) {
-            const pair<Anchor> lags = anchors[anchor * anchor_pairs];
-            y[anchor] = {ss_acquire_lag_f32(lags.a), ss_acquire_lag_f32(lags.b)};
-        }
-    interps += i;
-    for (int interp = subband.interp_begin; interp < subband.interp_end;
-         interp++, interps += interp_pairs) {
-        pair<ss_complex> sum = {};
+    for (int n = 0; n < LAGS; n++) {
+        ss_complex sum = {};
 #pragma unroll
-        for (int anchor = 0; anchor < SS_ACQUIRE_MAX_ANCHORS; anchor++) {
-            sum.a = ss_cscale_add(y[anchor].a, plan.weights[interp][anchor], sum.a);
-            sum.b = ss_cscale_add(y[anchor].b, plan.weights[interp][anchor], sum.b);
-        }
-        pair<Interp> rounded;
-        ss_acquire_lag_store(sum.a, &rounded.a);
-        ss_acquire_lag_store(sum.b, &rounded.b);
-        *interps = rounded;
+        for (int anchor = 0; anchor < SS_ACQUIRE_MAX_ANCHORS; anchor++)
+            sum = ss_cscale_add(y[n][anchor], weights[anchor], sum);
+        ss_acquire_lag_store(sum, &rounded.lags[n]);
     }
+    rounded.store(to);
+}
+
+/* A thread takes one group of lags, counted through all FFT blocks. The lags that wrapped around
+ * lie between `hop` and `pitch`, and are dropped. */
+template <typename Anchor, typename Interp>
+__global__ void __launch_bounds__(THREADS)
+    interpolate_kernel(const Anchor *anchors, ss_acquire_fft_blocks blocks, int pitch,
+                       const __grid_constant__ ss_acquire_subband_plan plan,
+                       ss_acquire_subband subband, Interp *interps)
+{
+    constexpr int LAGS = LAGS_OF<Interp>;
+    const unsigned hop = blocks.hop, interp_lags = hop * blocks.count;
+    const unsigned first = (blockIdx.x * THREADS + threadIdx.x) * LAGS;
+    if (first >= interp_lags)
+        return;
+    const size_t anchor_lags = size_t{1} * pitch * blocks.count;
+    anchors += size_t{first / hop} * pitch + first % hop;
+    lag_group<Anchor, LAGS> loaded[SS_ACQUIRE_MAX_ANCHORS] = {};
+    ss_complex y[LAGS][SS_ACQUIRE_MAX_ANCHORS];
+#pragma unroll
+    for (int anchor = 0; anchor < SS_ACQUIRE_MAX_ANCHORS; anchor++, anchors += anchor_lags)
+        if (anchor < plan.anchors)
+            loaded[anchor].load(anchors);
+#pragma unroll
+    for (int i = 0; i < LAGS * SS_ACQUIRE_MAX_ANCHORS; i++)
+        y[i % LAGS][i / LAGS] = ss_acquire_lag_f32(loaded[i / LAGS].lags[i % LAGS]);
+    interps += first;
+#pragma unroll 1
+    for (int interp = subband.interp_begin; interp < subband.interp_end;
+         interp++, interps += interp_lags)
+        interpolate(y, plan.weights[interp], interps);
 }
 
 template <typename Anchor, typename Interp>
@@ -57,10 +91,10 @@ ss_status launch(const ss_acquire_anchor_bins &anchors, const ss_acquire_subband
     const int64_t lags = int64_t{blocks.hop} * blocks.count;
     if (ss_buffer_reserve(anchors.device, interps, plan.interps * lags * sizeof(Interp), err))
         return err->status;
-    interpolate_kernel<<<ss_ceil_div(lags / 2, THREADS), THREADS, 0,
+    interpolate_kernel<<<ss_ceil_div(lags / LAGS_OF<Interp>, THREADS), THREADS, 0,
                          ss_gpu_stream(anchors.device)>>>(
-        static_cast<const pair<Anchor> *>(anchors.lags.data), blocks, ss_acquire_lag_pitch(anchors),
-        plan, subband, static_cast<pair<Interp> *>(interps->data));
+        static_cast<const Anchor *>(anchors.lags.data), blocks, ss_acquire_lag_pitch(anchors), plan,
+        subband, static_cast<Interp *>(interps->data));
     return ss_gpu_check_launch("make the interpolated bins", err);
 }
 
