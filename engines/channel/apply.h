@@ -53,6 +53,9 @@ typedef struct {
     /* The receive antennas and samples to compute. The first sample must be a multiple of
      * SS_CHANNEL_BRIDGE_SAMPLES. */
     ss_channel_span span;
+    /* The samples in a whole realization, or 0 if that is unknown. A GPU chooses its kernel by this
+     * and not by the span, so that every span gives the same bits. */
+    int64_t realization_samples;
     ss_channel_signal input;
     ss_channel_filter filter;
     ss_channel_impairments impairments;

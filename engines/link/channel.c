@@ -153,6 +153,7 @@ static ss_status apply_channel(ss_link_channel *channel, const ss_link_context *
                  .antennas = scenario->slot.rx,
                  .first = first_sample(context),
                  .count = ofdm->received_samples},
+        .realization_samples = ofdm->received_samples,
         .input = {.samples = ofdm->sent,
                   .first = first_sample(context),
                   .count = channel->ofdm.starts[ofdm->symbols],

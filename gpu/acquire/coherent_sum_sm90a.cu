@@ -11,6 +11,7 @@
  * it moves through the runs of one coherent interval, it computes the first sums of the next. */
 #include "gpu/acquire/coherent_sum_tensor.cuh"
 #include "gpu/acquire/strip_queue.cuh"
+#include "gpu/common/wgmma.cuh"
 
 #include <cuda_pipeline.h>
 
@@ -20,14 +21,20 @@ namespace
 using namespace ss_acquire_tensor;
 using namespace ss_acquire_strips;
 
-constexpr int RUN = 5; /* The bit edges in a run. */
+constexpr int RUN = 5;   /* The bit edges in a run. */
+constexpr int BINS = 10; /* The Doppler bins of a warpgroup. */
 /* A CUDA block has this many warpgroups that sum, and one that loads. */
 constexpr int SUMMERS = 2, WARPS = (SUMMERS + 1) * SS_WARPGROUP_WARPS;
 static_assert(4 * RUN == PERIODS && SS_WARPGROUP_WARPS * CODE_PHASES == STRIP);
 
+/* The right factor of a product, as [Doppler bin][period that leaves or enters][lane]. */
+struct alignas(128) right_factor {
+    __half2 words[BINS][2][SS_WARP_SIZE];
+};
+
 /* The right factors of the products that give a run's first sum, and of those that move it on. */
 struct weights {
-    ss_wgmma_right first[RUN], next[RUN - 1];
+    right_factor first[RUN], next[RUN - 1];
 };
 
 struct shared_memory {
@@ -36,8 +43,6 @@ struct shared_memory {
 };
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-
-constexpr int BINS = SS_WGMMA_FACTORS; /* The Doppler bins of a warpgroup. */
 
 /* ---- The work of a CUDA block ---- */
 
@@ -127,14 +132,14 @@ struct layout {
 
 /* A coherent interval in a lane's registers. */
 struct interval {
-    output sums[BINS];
+    ss_mma_sums sums[BINS];
     uint4 left[RUN];
 };
 
 /* A lane's state while it sums one strip. */
 struct strip_sum {
     reader &from;
-    unsigned right; /* The address of the weights, as ss_wgmma_start takes it. */
+    unsigned right; /* The start of the first right factor. */
     int unopened;   /* The coherent intervals that `from` has not opened yet. */
     float2 cells[BINS][RUN] = {};
 
@@ -143,16 +148,22 @@ struct strip_sum {
         into.left[i] = from.values(i, CODE_PHASES / 2);
     }
 
+    __device__ ss_wgmma_factor weights_at(int i) const
+    {
+        constexpr unsigned BLOCK = sizeof(__half2) * SS_WARP_SIZE / ss_wgmma_factor::UNIT;
+        return {right + i * BINS * 2 * BLOCK, BLOCK, 2 * BLOCK};
+    }
+
     /* Starts product i of those that give the first sums. */
     __device__ void start_first(interval &of, int i) const
     {
-        ss_wgmma_start(of.sums, of.left[i], right + i * SS_WGMMA_RIGHT_UNITS, i > 0);
+        ss_wgmma_start(of.sums, of.left[i], weights_at(i), i > 0);
     }
 
     /* Starts the product that moves the runs on from place i. */
     __device__ void start_next(interval &of, int i) const
     {
-        ss_wgmma_start(of.sums, of.left[i], right + (RUN + i) * SS_WGMMA_RIGHT_UNITS, true);
+        ss_wgmma_start(of.sums, of.left[i], weights_at(RUN + i), true);
     }
 
     /* Goes from the open interval to the next. This is called while products run, which hides the
@@ -271,7 +282,7 @@ __device__ void store_tile(const ss_acquire_sum_args &args, ss_acquire_series se
 
 __device__ void sum_slices(const ss_acquire_sum_args &args, int summer, shared_memory &shared)
 {
-    const unsigned right = ss_wgmma_address(shared.of_summer[summer].first);
+    const unsigned right = ss_wgmma_factor::start_of(shared.of_summer[summer].first);
     reader from(shared.inputs, layout::bit_edge_at(0),
                 threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES + layout::code_phase_at(0));
     for_each_task(args, [&](const task &work) {
@@ -335,8 +346,7 @@ ss_acquire_sum_kernel ss_acquire_warpgroup_sum_kernel(const ss_device *device,
                                                       int bins_per_interp)
 {
     const ss_gpu *gpu = ss_gpu_of(device);
-    if (CUDART_VERSION < 12000 || gpu->capability != 90 ||
-        gpu->shared_bytes < sizeof(shared_memory) || grid.coherent != PERIODS ||
+    if (!ss_gpu_runs_sm90a(gpu, sizeof(shared_memory)) || grid.coherent != PERIODS ||
         bins_per_interp <= ss_acquire_comb_spacing(&grid) || !drift_fits(grid, bins_per_interp))
         return {};
     return {warpgroup_sum_kernel,

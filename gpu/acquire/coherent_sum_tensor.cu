@@ -96,14 +96,14 @@ __device__ factor interval_phasor_of(const ss_acquire_grid *grid, int bin)
 }
 
 /* Computes sum += a wa, for one quad of periods. */
-__device__ void multiply(output &sum, input a, __half2 wa)
+__device__ void multiply(ss_mma_sums &sum, input a, __half2 wa)
 {
     ss_mma(sum.upper, sum.lower, ss_half2_bits_of(a.even), ss_half2_bits_of(a.odd),
            ss_half2_bits_of(wa));
 }
 
 /* Computes sum += a wa + b wb, for two quads of periods. */
-__device__ void multiply(output &sum, input a, __half2 wa, input b, __half2 wb)
+__device__ void multiply(ss_mma_sums &sum, input a, __half2 wa, input b, __half2 wb)
 {
     ss_mma(sum.upper, sum.lower,
            {ss_half2_bits_of(a.even), ss_half2_bits_of(a.odd), ss_half2_bits_of(b.even),
@@ -198,7 +198,7 @@ __device__ void add_interval(const interval<QUADS> &from,
 #pragma unroll
     for (int b = 0; b < QUADS; b++) {
         const bin_weights<QUADS> &w = weights[b];
-        output sum = {};
+        ss_mma_sums sum = {};
 #pragma unroll
         for (int i = 0; i + 1 < QUADS; i += 2)
             multiply(sum, y[i], w.all[i], y[i + 1], w.all[i + 1]);

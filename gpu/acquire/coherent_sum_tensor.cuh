@@ -19,11 +19,6 @@ namespace ss_acquire_tensor
 
 constexpr int CODE_PHASES = 16; /* The code phases in a tile. */
 
-/* The coherent sums at a lane's two code phases, which are the rows of ss_mma's names. */
-struct output {
-    ss_complex upper, lower;
-};
-
 /* Returns exp(-2 pi i cycles), as exactly as half precision needs. */
 inline __device__ ss_complex conjugate_phasor(double cycles)
 {
@@ -46,7 +41,7 @@ inline __device__ __half2 weight_word(ss_complex w)
 
 /* The two cells take their parts in opposite orders, so that successive instructions read different
  * banks of registers. */
-inline __device__ void add_power(float2 &cell, const output &sum)
+inline __device__ void add_power(float2 &cell, const ss_mma_sums &sum)
 {
     cell.x = fmaf(sum.upper.re, sum.upper.re, fmaf(sum.upper.im, sum.upper.im, cell.x));
     cell.y = fmaf(sum.lower.im, sum.lower.im, fmaf(sum.lower.re, sum.lower.re, cell.y));

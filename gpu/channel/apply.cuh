@@ -1,4 +1,4 @@
-/* What the two GPU kernels that apply the channel have in common. This is everything after the
+/* What the GPU kernels that apply the channel have in common. This is everything after the
  * filter: the CFO, the AWGN, the phase noise and the rounding to int16. */
 #pragma once
 
@@ -14,6 +14,12 @@ constexpr int SS_CHANNEL_TENSOR_TILE = 128;
  * cores. */
 ss_status ss_channel_apply_tensor(ss_device *device, const ss_channel_apply_args *args,
                                   ss_error *err);
+
+/* The same with Hopper's warpgroup products, where ss_channel_suits_warpgroups. That does not
+ * depend on the span. */
+bool ss_channel_suits_warpgroups(const ss_device *device, const ss_channel_apply_args &args);
+ss_status ss_channel_apply_in_warpgroups(ss_device *device, const ss_channel_apply_args *args,
+                                         ss_error *err);
 
 /* Applies any filter, in direct form. Only this function can give an `unquantized` output. */
 ss_status ss_channel_apply_direct(ss_device *device, const ss_channel_apply_args *args,

@@ -1,11 +1,7 @@
 /* Applies the channel with its filter on the tensor cores. One matrix product (mma) convolves 8
  * taps with the input of one transmit antenna, and adds the result to 16 output samples of each of
- * 4 receive antennas. gpu/common/tensor.cuh describes how the lanes of a warp hold the matrices.
- *
- * Each factor is split into two half-precision parts, high + low. The three products other than low
- * times low give single precision, and the small terms of a time-varying filter need only high
- * times high. QAM symbols on a single carrier are small integers times a scale, so they have no low
- * part. That case is INTEGER_INPUT.
+ * 4 receive antennas. gpu/common/tensor.cuh describes how the lanes of a warp hold the matrices,
+ * and splitting.cuh how the factors keep their precision.
  *
  * A warp takes a tile of 128 samples. Lane 4 g + t, with g from 0 to 7 and t from 0 to 3, sums
  * samples 16 g to 16 g + 15 of receive antenna t. It supplies the input that those samples need for
@@ -13,7 +9,7 @@
  * quarter's weights, which are the factors that take the input's two parts to the real (even g) or
  * the imaginary (odd g) part of the output of antenna g / 2. */
 #include "gpu/channel/apply.cuh"
-#include "gpu/common/tensor.cuh"
+#include "gpu/channel/splitting.cuh"
 
 namespace
 {
@@ -106,8 +102,8 @@ template <bool INTEGER_INPUT> struct tile {
 #pragma unroll
         for (int i = 0; i < LANE_TAPS / 2; i++) {
             const float4 h = pairs[i];
-            weights[2 * i] = ss_half2_split_of(imaginary ? h.y : h.x, imaginary ? h.x : -h.y);
-            weights[2 * i + 1] = ss_half2_split_of(imaginary ? h.w : h.z, imaginary ? h.z : -h.w);
+            weights[2 * i] = ss_channel_weight_of({h.x, h.y}, imaginary);
+            weights[2 * i + 1] = ss_channel_weight_of({h.z, h.w}, imaginary);
         }
     }
 
@@ -238,35 +234,18 @@ __global__ void __launch_bounds__(THREADS, 4)
     ss_channel_add_to_output_sums<THREADS>(args, totals);
 }
 
-/* Returns how many leading terms need their low parts. Half precision alone has a relative error of
- * 3e-4, which is too much for a term above a tenth of the first. */
-int count_split_terms(const ss_channel_filter &f)
-{
-    int terms = 1;
-    float magnitude = f.max_slope;
-    while (magnitude > 0.1f)
-        magnitude *= f.max_slope / static_cast<float>(++terms);
-    return terms;
-}
-
 } // namespace
 
 ss_status ss_channel_apply_tensor(ss_device *device, const ss_channel_apply_args *args,
                                   ss_error *err)
 {
     const ss_channel_span &span = args->span;
-    const ss_channel_signal &input = args->input;
-    /* Input that is not integer is scaled so that its peak lies between 2^14 and 2^15, near the top
-     * of half precision's range. LEAST_AMPLITUDE keeps the scale finite for a silent input. */
-    constexpr float LEAST_AMPLITUDE = 0x1p-40f;
-    const bool integer_input = input.quantum >= LEAST_AMPLITUDE;
-    const float scale = integer_input ? 1 / input.quantum
-                                      : ldexpf(1, 14 - ilogbf(fmaxf(input.peak, LEAST_AMPLITUDE)));
+    const ss_channel_splitting splitting(*args);
     const int64_t tiles = span.realizations * ss_ceil_div(span.count, SS_CHANNEL_TENSOR_TILE) *
                           ss_ceil_div(span.antennas, ANTENNAS);
     const unsigned blocks = ss_ceil_div(tiles, WARPS * TILES);
-    const auto kernel = integer_input ? tensor_kernel<true> : tensor_kernel<false>;
-    kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(ss_channel_keyed_args(*args), scale,
-                                                          count_split_terms(args->filter), 0);
+    const auto kernel = splitting.integer_input ? tensor_kernel<true> : tensor_kernel<false>;
+    kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(ss_channel_keyed_args(*args),
+                                                          splitting.scale, splitting.terms, 0);
     return ss_gpu_check_launch("apply the channel", err);
 }

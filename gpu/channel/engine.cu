@@ -1,5 +1,4 @@
-/* The channel engine on the GPU. apply_direct.cu and apply_tensor.cu hold the kernels of
- * `apply`. */
+/* The channel engine on the GPU. The files apply_*.cu hold the kernels of `apply`. */
 #include "gpu/channel/engine.h"
 
 #include "gpu/channel/apply.cuh"
@@ -22,10 +21,12 @@ SS_CHANNEL_KERNELS(SS_GPU_KERNEL)
 
 ss_status apply(ss_device *device, const ss_channel_apply_args *args, ss_error *err)
 {
-    return !args->unquantized && args->filter.length > 1 &&
-                   ss_channel_segment_samples(&args->filter) >= SS_CHANNEL_TENSOR_TILE
-               ? ss_channel_apply_tensor(device, args, err)
-               : ss_channel_apply_direct(device, args, err);
+    if (args->unquantized || args->filter.length == 1 ||
+        ss_channel_segment_samples(&args->filter) < SS_CHANNEL_TENSOR_TILE)
+        return ss_channel_apply_direct(device, args, err);
+    return ss_channel_suits_warpgroups(device, *args)
+               ? ss_channel_apply_in_warpgroups(device, args, err)
+               : ss_channel_apply_tensor(device, args, err);
 }
 
 /* Each thread decides the QAM symbols of one draw. A warp stays within one row, and each row takes

@@ -18,6 +18,11 @@ inline __device__ ss_half2_bits ss_half2_bits_of(__half2 value)
     return *reinterpret_cast<const ss_half2_bits *>(&value);
 }
 
+/* What a lane receives of a product. */
+struct ss_mma_sums {
+    ss_complex upper, lower;
+};
+
 /* A complex number split into two half-precision parts, whose sum has 22 significant bits. Of the
  * four products of two such numbers, low times low is negligible. */
 struct ss_half2_split {

@@ -81,8 +81,11 @@ int main(int argc, char **argv)
         ss_buffer_reserve(rig.device, &b.samples, 4 * ss_channel_span_items(&span), &b.err),
         &b.err);
     test_require(ss_buffer_upload(rig.device, &b.sums, &zeros, sizeof zeros, &b.err), &b.err);
-    b.args = (ss_channel_apply_args){
-        .span = span, .samples = b.samples.data, .sums = b.sums.data, .summed_end = span.count};
+    b.args = (ss_channel_apply_args){.span = span,
+                                     .realization_samples = span.count,
+                                     .samples = b.samples.data,
+                                     .sums = b.sums.data,
+                                     .summed_end = span.count};
     puts(rig.device->kind);
     const ss_channel_fading none = {.tx = 1, .rx = 4, .paths = 1, .rays = 1, .specular = 1};
     measure(&b, "AWGN and phase noise",

@@ -163,16 +163,19 @@ TEST(applying_the_channel_follows_its_formula)
     const struct {
         int tx, rx, length, terms, segment_bits, count;
         float max_slope;
-    } cases[] = {{1, 3, 1, 1, 44, 1030, 0},    {3, 1, 1, 1, 44, 5, 0},
-                 {1, 2, 1, 9, 2, 131, 1.2f},   {2, 2, 17, 4, 5, 300, 0.2f},
-                 {1, 1, 2, 1, 44, 129, 0},     {4, 4, 45, 1, 44, 640, 0},
-                 {3, 7, 83, 3, 8, 517, 0.06f}, {2, 5, 300, 6, 7, 259, 0.6f}};
+    } cases[] = {{1, 3, 1, 1, 44, 1030, 0},       {3, 1, 1, 1, 44, 5, 0},
+                 {1, 2, 1, 9, 2, 131, 1.2f},      {2, 2, 17, 4, 5, 300, 0.2f},
+                 {1, 1, 2, 1, 44, 129, 0},        {4, 4, 45, 1, 44, 640, 0},
+                 {3, 7, 83, 3, 8, 517, 0.06f},    {2, 5, 300, 6, 7, 259, 0.6f},
+                 {4, 4, 45, 1, 44, 2900, 0},      {4, 3, 48, 3, 11, 2051, 0.06f},
+                 {7, 5, 101, 3, 10, 2048, 0.15f}, {3, 1, 2, 2, 12, 4100, 0.01f}};
     for (size_t i = 0; i < SS_COUNT(cases); i++) {
         const int64_t first = (INT64_C(1) << 40) * (int64_t)(i % 2) + SS_CHANNEL_BRIDGE_SAMPLES;
         const int length = cases[i].length, count = cases[i].count,
                   segment_bits = cases[i].segment_bits;
         ss_channel_apply_args args = {
             .span = {UINT64_C(1) << 50, 2, 3, cases[i].rx, first, count},
+            .realization_samples = count,
             .input = {.first = first - 20, .count = count + 20, .peak = 8e4f},
             .filter = {cases[i].tx, length, length == 1 ? 1 : (length + 15) / 16 * 16,
                        cases[i].terms, segment_bits, cases[i].max_slope, first >> segment_bits,

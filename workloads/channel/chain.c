@@ -126,6 +126,7 @@ static ss_status apply_channel(ss_channel_chain *chain, ss_channel_apply_args *a
                                ss_error *err)
 {
     const bool floats = ss_channel_output_type(chain->spec) == SS_TYPE_F32;
+    args->realization_samples = chain->spec->length;
     args->impairments = chain->impairments;
     args->unquantized = floats ? output : NULL;
     args->samples = floats ? NULL : output;
