@@ -113,10 +113,11 @@ static ss_status make_replicas(ss_acquire_anchor_bins *bins,
 }
 
 static ss_status run_cufft(ss_acquire_anchor_bins *bins, const ss_acquire_anchor_request &request,
-                           ss_error *err)
+                           const ss_gnss_code &code, ss_error *err)
 {
     const ss_acquire_fft_blocks blocks = ss_acquire_all_blocks(*bins);
-    if (transform(bins, bins->replicas, request.subbands, request.anchors, CUFFT_FORWARD, err))
+    if (make_replicas(bins, request, code, err) ||
+        transform(bins, bins->replicas, request.subbands, request.anchors, CUFFT_FORWARD, err))
         return err->status;
     product_kernel<<<blocks.size / THREADS * blocks.count, THREADS, 0,
                      ss_gpu_stream(bins->device)>>>(static_cast<ss_complex *>(bins->spectra.data),
@@ -129,6 +130,29 @@ static ss_status run_cufft(ss_acquire_anchor_bins *bins, const ss_acquire_anchor
                      CUFFT_INVERSE, err);
 }
 
+/* A replica's FFT occupies one multiprocessor, so those of the search's next sub-bands come free.
+ */
+static ss_status run_fused(ss_acquire_anchor_bins *bins, const ss_acquire_anchor_request &request,
+                           const ss_gnss_code &code, ss_error *err)
+{
+    const int width = request.subband_bins;
+    if (request.first_bin + request.subbands * width > bins->with_replicas.end) {
+        ss_acquire_anchor_request ahead = request;
+        ahead.subbands = ss_max(request.subbands,
+                                ss_min(ss_ceil_div(bins->search_end - request.first_bin, width),
+                                       ss_gpu_of(bins->device)->multiprocessors / request.anchors));
+        if (make_replicas(bins, ahead, code, err) ||
+            ss_acquire_transform_replicas(*bins, ahead.subbands * ahead.anchors, err))
+            return err->status;
+        bins->with_replicas = {ahead.first_bin, ahead.first_bin + ahead.subbands * width};
+    }
+    const int64_t before = (request.first_bin - bins->with_replicas.begin) / width;
+    return ss_acquire_run_fused_anchors(*bins, request,
+                                        static_cast<ss_complex *>(bins->replicas.data) +
+                                            before * request.anchors * bins->blocks.size,
+                                        err);
+}
+
 ss_status ss_acquire_anchor_bins_run(ss_acquire_anchor_bins *bins,
                                      const ss_acquire_anchor_request &request,
                                      const ss_gnss_code &code, ss_error *err)
@@ -137,12 +161,10 @@ ss_status ss_acquire_anchor_bins_run(ss_acquire_anchor_bins *bins,
         ss_acquire_anchor_bytes(*bins, request.half_precision) * request.anchors * request.subbands;
     if (ss_buffer_reserve(bins->device, &bins->lags, bytes, err))
         return err->status;
-    if (bins->path == SS_ACQUIRE_FFT_FOUR_STEP)
-        return ss_acquire_run_four_step(bins, request, code, err);
-    if (make_replicas(bins, request, code, err))
-        return err->status;
-    return bins->path == SS_ACQUIRE_FFT_FUSED ? ss_acquire_run_fused_anchors(*bins, request, err)
-                                              : run_cufft(bins, request, err);
+    const auto run = bins->path == SS_ACQUIRE_FFT_FUSED       ? run_fused
+                     : bins->path == SS_ACQUIRE_FFT_FOUR_STEP ? ss_acquire_run_four_step
+                                                              : run_cufft;
+    return run(bins, request, code, err);
 }
 
 void ss_acquire_anchor_bins_release(ss_acquire_anchor_bins *bins)

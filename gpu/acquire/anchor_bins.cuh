@@ -4,9 +4,15 @@
 #include "engines/acquire/caf.h"
 #include "gpu/common/fft.cuh"
 
+#include <climits>
 #include <cuda_fp16.h>
 
 enum ss_acquire_fft_path { SS_ACQUIRE_FFT_FUSED, SS_ACQUIRE_FFT_FOUR_STEP, SS_ACQUIRE_FFT_CUFFT };
+
+/* A range of Doppler bins, without its end. */
+struct ss_acquire_bin_range {
+    int begin, end;
+};
 
 /* Initialise this to zeros, and then set its device. */
 struct ss_acquire_anchor_bins {
@@ -19,6 +25,8 @@ struct ss_acquire_anchor_bins {
     ss_buffer spectra;  /* The samples' spectra, as [snapshot][block][size]. */
     ss_buffer replicas; /* The replicas' spectra, or for the four-step FFT the code's levels. */
     ss_buffer lags;     /* The output, as [anchor bin][snapshot][block][pitch]. */
+    int search_end;     /* The Doppler bin at which the current search ends. */
+    ss_acquire_bin_range with_replicas; /* Its sub-bands whose replicas the fused path has made. */
 };
 
 /* A request asks for the anchor bins of neighbouring sub-bands, numbered through all of them. */
@@ -80,6 +88,13 @@ inline __device__ void ss_acquire_lag_store(ss_complex lag, __half2 *to)
 /* Cuts the snapshots into FFT blocks, and keeps their spectra. */
 ss_status ss_acquire_anchor_bins_load(ss_acquire_anchor_bins *bins, const ss_acquire_grid *grid,
                                       const ss_complex *samples, int snapshots, ss_error *err);
+
+/* Starts a search up to a Doppler bin. Its requests must rise, and share one code and one plan. */
+inline void ss_acquire_anchor_bins_start(ss_acquire_anchor_bins *bins, int bin_end)
+{
+    bins->search_end = bin_end;
+    bins->with_replicas = {INT_MIN, INT_MIN};
+}
 
 /* Fills `lags`. An anchor bin's bits do not depend on the other sub-bands of the request. */
 ss_status ss_acquire_anchor_bins_run(ss_acquire_anchor_bins *bins,

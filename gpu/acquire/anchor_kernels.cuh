@@ -9,10 +9,15 @@
 /* Says whether there is a fused kernel for this FFT size that fits the GPU's shared memory. */
 bool ss_acquire_can_fuse_anchors(const ss_device *device, int size);
 
-/* Computes the lags of a request from the replicas, which lie as [anchor bin][size]. It
+/* Turns the first `count` of `bins.replicas` into their spectra. */
+ss_status ss_acquire_transform_replicas(const ss_acquire_anchor_bins &bins, int count,
+                                        ss_error *err);
+
+/* Computes the lags of a request from the replicas' spectra, which lie as [anchor bin][size]. It
  * stores only the lags that have not wrapped around. */
 ss_status ss_acquire_run_fused_anchors(const ss_acquire_anchor_bins &bins,
-                                       const ss_acquire_anchor_request &request, ss_error *err);
+                                       const ss_acquire_anchor_request &request,
+                                       const ss_complex *replicas, ss_error *err);
 
 /* ---- Longer FFTs, which take two kernels ---- */
 

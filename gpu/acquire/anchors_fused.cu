@@ -25,22 +25,25 @@ __device__ void store_lags(const ss_complex (&points)[POINTS], const fused_args 
             ss_acquire_lag_store(points[i], lags + i * THREADS);
 }
 
-/* Computes one FFT block of one anchor bin. `kept` has the thread's first KEPT points of the
- * block's spectrum. */
-template <int SIZE, int KEPT>
+/* Returns this thread's first point of an FFT block's spectrum. */
+template <int SIZE> __device__ const ss_complex *spectrum_of(const fused_args &args, unsigned block)
+{
+    return ss_gpu_keep_in_registers(args.spectra + size_t{block} * SIZE + threadIdx.x);
+}
+
+/* Computes one FFT block of one anchor bin. `spectrum(i)` is the thread's point i of the block's
+ * spectrum. */
+template <int SIZE, typename Spectrum>
 __device__ void correlate(const fused_args &args, unsigned block, unsigned anchor,
-                          const ss_complex *kept, ss_complex *shared)
+                          Spectrum spectrum, ss_complex *shared)
 {
     constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
-    const ss_complex *spectrum =
-        ss_gpu_keep_in_registers(args.spectra + size_t{block} * SIZE + threadIdx.x);
     const ss_complex *replica =
         ss_gpu_keep_in_registers(args.replicas + anchor * SIZE + threadIdx.x);
     ss_complex points[POINTS];
 #pragma unroll
     for (int i = 0; i < POINTS; i++)
-        points[i] = ss_cmul(i < KEPT ? kept[i * THREADS] : spectrum[i * THREADS],
-                            ss_conj(replica[i * THREADS]));
+        points[i] = ss_cmul(spectrum(i), ss_conj(replica[i * THREADS]));
     ss_block_fft<SIZE>(points, shared);
     const size_t first =
         (size_t{anchor} * args.blocks.count + block) * args.blocks.hop + threadIdx.x;
@@ -56,34 +59,42 @@ template <int SIZE>
 __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) anchor_kernel(const __grid_constant__ fused_args args)
 {
     extern __shared__ ss_complex shared[];
-    correlate<SIZE, 0>(args, blockIdx.x / args.anchors, blockIdx.x % args.anchors, nullptr, shared);
+    const unsigned block = blockIdx.x / args.anchors;
+    const ss_complex *spectrum = spectrum_of<SIZE>(args, block);
+    correlate<SIZE>(
+        args, block, blockIdx.x % args.anchors,
+        [=](int i) { return spectrum[i * ss_block_fft_threads(SIZE)]; }, shared);
 }
 
 /* A multiprocessor holds only one of the longest FFTs, so nothing hides the time of its loads.
- * Where shared memory allows, this kernel saves a third of them. Its CUDA blocks each take a range
- * of the same work, and keep most of an FFT block's spectrum from one anchor bin to the next. */
-constexpr int LONGEST = 16384, KEPT_POINTS = 20;
+ * Where shared memory allows, the next kernel saves nearly half of them. Its CUDA blocks each take
+ * a range of the same work, and keep an FFT block's spectrum from one anchor bin to the next. A
+ * thread keeps KEPT_POINTS of it in shared memory, and the others in registers. */
+constexpr int LONGEST = 16384, KEPT_POINTS = 21;
 constexpr size_t KEEPING_BYTES = ss_block_fft_shared_bytes(LONGEST) +
                                  sizeof(ss_complex) * KEPT_POINTS * ss_block_fft_threads(LONGEST);
 
 __global__ void SS_BLOCK_FFT_BOUNDS(LONGEST)
     keeping_anchor_kernel(const __grid_constant__ fused_args args)
 {
-    constexpr int THREADS = ss_block_fft_threads(LONGEST);
+    constexpr int POINTS = ss_block_fft_points(LONGEST), THREADS = ss_block_fft_threads(LONGEST);
     extern __shared__ ss_complex shared[];
     ss_complex *kept = shared + ss_block_fft_padded(LONGEST, LONGEST) + threadIdx.x;
+    ss_complex others[POINTS - KEPT_POINTS] = {};
+    const auto point = [&](int i) -> ss_complex & {
+        return i < KEPT_POINTS ? kept[i * THREADS] : others[i - KEPT_POINTS];
+    };
     const ss_gpu_share own = ss_gpu_block_share(args.blocks.count * args.anchors);
 #pragma unroll 1
     for (int at = own.begin; at < own.end; at++) {
         const int block = at / args.anchors, anchor = at % args.anchors;
         if (at == own.begin || anchor == 0) {
-            const ss_complex *spectrum =
-                ss_gpu_keep_in_registers(args.spectra + int64_t{block} * LONGEST + threadIdx.x);
+            const ss_complex *spectrum = spectrum_of<LONGEST>(args, block);
 #pragma unroll
-            for (int i = 0; i < KEPT_POINTS; i++)
-                kept[i * THREADS] = spectrum[i * THREADS];
+            for (int i = 0; i < POINTS; i++)
+                point(i) = spectrum[i * THREADS];
         }
-        correlate<LONGEST, KEPT_POINTS>(args, block, anchor, kept, shared);
+        correlate<LONGEST>(args, block, anchor, point, shared);
     }
 }
 
@@ -137,23 +148,28 @@ bool ss_acquire_can_fuse_anchors(const ss_device *device, int size)
            ss_block_fft_shared_bytes(size) <= ss_gpu_of(device)->shared_bytes;
 }
 
+ss_status ss_acquire_transform_replicas(const ss_acquire_anchor_bins &bins, int count,
+                                        ss_error *err)
+{
+    const int size = bins.blocks.size;
+    return launch(bins, kernels_for(size).spectrum, count, ss_block_fft_shared_bytes(size),
+                  static_cast<ss_complex *>(bins.replicas.data), err);
+}
+
 ss_status ss_acquire_run_fused_anchors(const ss_acquire_anchor_bins &bins,
-                                       const ss_acquire_anchor_request &request, ss_error *err)
+                                       const ss_acquire_anchor_request &request,
+                                       const ss_complex *replicas, ss_error *err)
 {
     const fused_args args = {ss_acquire_all_blocks(bins),
                              request.anchors * request.subbands,
                              static_cast<const ss_complex *>(bins.spectra.data),
-                             static_cast<const ss_complex *>(bins.replicas.data),
+                             replicas,
                              bins.lags.data,
                              request.half_precision};
     const ss_gpu *gpu = ss_gpu_of(bins.device);
     const int size = args.blocks.size, ffts = args.blocks.count * args.anchors;
-    const size_t bytes = ss_block_fft_shared_bytes(size);
-    if (launch(bins, kernels_for(size).spectrum, args.anchors, bytes,
-               static_cast<ss_complex *>(bins.replicas.data), err))
-        return err->status;
     if (size == LONGEST && args.anchors > 1 && KEEPING_BYTES <= gpu->shared_bytes)
         return launch(bins, keeping_anchor_kernel, ss_min(ffts, gpu->multiprocessors),
                       KEEPING_BYTES, args, err);
-    return launch(bins, kernels_for(size).anchor, ffts, bytes, args, err);
+    return launch(bins, kernels_for(size).anchor, ffts, ss_block_fft_shared_bytes(size), args, err);
 }

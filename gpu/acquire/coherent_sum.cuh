@@ -105,21 +105,15 @@ inline __device__ ss_acquire_partial_stats *ss_acquire_partials_of(const ss_acqu
     return args.partials + position * args.partials_per_bin;
 }
 
-/* Gives every lane the highest peak of the warp, with the least delay that has it. */
-inline __device__ void ss_acquire_share_peak(ss_acquire_partial_stats &own)
-{
-    /* A peak is -1 or not negative, so peaks compare as their bits do. */
-    const int bits = __float_as_int(own.peak), highest = ss_warp_max(bits);
-    own.peak = __int_as_float(highest);
-    own.delay = -ss_warp_max(bits == highest ? -own.delay : -INT_MAX);
-}
-
 /* Combines the partial statistics of a warp's lanes, and stores them as number `index` of the
  * Doppler bin, in this CUDA block's snapshot. */
 inline __device__ void ss_acquire_partial_store(const ss_acquire_sum_args &args, int bin, int index,
                                                 ss_acquire_partial_stats own)
 {
-    ss_acquire_share_peak(own);
+    /* A peak is -1 or not negative, so peaks compare as their bits do. */
+    const int bits = __float_as_int(own.peak), highest = ss_warp_max(bits);
+    own.peak = __int_as_float(highest);
+    own.delay = -ss_warp_max(bits == highest ? -own.delay : -INT_MAX);
     own.sum = ss_warp_sum(own.sum);
     own.squares = ss_warp_sum(own.squares);
     if (threadIdx.x == 0)

@@ -78,7 +78,7 @@ template <typename Run> __device__ void for_each_task(const ss_acquire_sum_args 
 
 template <int VALUES> __device__ void load_slices(const ss_acquire_sum_args &args, queue &inputs)
 {
-    writer<VALUES> to(inputs, threadIdx.y % SS_WARPGROUP_WARPS * SS_WARP_SIZE + threadIdx.x);
+    writer<VALUES> to = {inputs};
     for_each_task(args, [&](const task &work) {
 #pragma unroll 1
         for (int strip = work.begin; strip < work.end; strip += STRIP)
@@ -122,6 +122,21 @@ struct layout {
     static __device__ int code_phase_at(int position)
     {
         return threadIdx.x / 4 + position % 2 * (CODE_PHASES / 2);
+    }
+
+    /* The ranks order all cells of the tile, so one maximum over the warp finds its peak. They cost
+     * a peak 6e-5 at most, which is less than half precision does. */
+    static constexpr int RANKS = 512;
+
+    static __device__ int rank_at(int position)
+    {
+        return RANKS - 1 - (bit_edge_at(position) * CODE_PHASES + code_phase_at(position));
+    }
+
+    static __device__ int delay_of_rank(int rank, int period)
+    {
+        const unsigned cell = RANKS - 1 - rank;
+        return static_cast<int>(cell / CODE_PHASES * period + cell % CODE_PHASES);
     }
 
     static __device__ bool always_exists(int)
@@ -239,7 +254,7 @@ struct strip_sum {
     {
         interval even, odd;
         unopened--;
-        from.open();
+        from.start_strip();
         begin(even);
 #pragma unroll 1
         while (unopened > 0) {
@@ -263,21 +278,21 @@ __device__ void store_tile(const ss_acquire_sum_args &args, ss_acquire_series se
 {
     lane_stats<layout> lanes[BINS] = {};
     add_tile_stats(args, tile_begin, cells, lanes);
-    ss_acquire_partial_stats own = {};
+    lane_stats<layout> own = {0, tile_begin, 0, 0};
     float moments[2 * BINS];
 #pragma unroll
     for (int b = 0; b < BINS; b++) {
-        ss_acquire_partial_stats partial = lanes[b].unpack(args.grid);
-        ss_acquire_share_peak(partial);
-        own = threadIdx.x == 2 * b ? partial : own;
-        moments[2 * b] = partial.sum;
-        moments[2 * b + 1] = partial.squares;
+        const int peak = ss_warp_max(lanes[b].peak);
+        own.peak = threadIdx.x == 2 * b ? peak : own.peak;
+        moments[2 * b] = lanes[b].sum;
+        moments[2 * b + 1] = lanes[b].squares;
     }
     own.sum = ss_warp_sum_each(moments);
     own.squares = __shfl_down_sync(SS_WARP_ALL_LANES, own.sum, 1);
     const int bin = first_bin + static_cast<int>(threadIdx.x / 2);
     if (threadIdx.x % 2 == 0 && threadIdx.x < 2 * BINS && series.is_wanted_for(args, bin))
-        ss_acquire_partials_of(args, bin, series.snapshot)[tile_begin / CODE_PHASES] = own;
+        ss_acquire_partials_of(args, bin, series.snapshot)[tile_begin / CODE_PHASES] =
+            own.unpack(args.grid);
 }
 
 __device__ void sum_slices(const ss_acquire_sum_args &args, int summer, shared_memory &shared)

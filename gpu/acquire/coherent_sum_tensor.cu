@@ -43,6 +43,18 @@ template <int QUADS> struct layout {
         return threadIdx.x / 4 * 2 + position % 2;
     }
 
+    static constexpr int RANKS = 16;
+
+    static __device__ int rank_at(int position)
+    {
+        return RANKS - 1 - position;
+    }
+
+    static __device__ int delay_of_rank(int rank, int period)
+    {
+        return bit_edge_at(RANKS - 1 - rank) * period + code_phase_at(RANKS - 1 - rank);
+    }
+
     /* Only the last quad can have bit edges beyond T. */
     static __device__ bool always_exists(int position)
     {

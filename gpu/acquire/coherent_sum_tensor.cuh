@@ -47,21 +47,18 @@ inline __device__ void add_power(float2 &cell, const ss_mma_sums &sum)
     cell.y = fmaf(sum.lower.im, sum.lower.im, fmaf(sum.lower.re, sum.lower.re, cell.y));
 }
 
-/* A lane's partial statistics. `peak` is a key: the bits of a cell, with the last four replaced by
- * 15 minus the cell's position among the lane's cells of the tile. So integer maxima alone find the
- * highest cell, and the first wins a tie. A Layout gives the bit edge and the code phase of each
- * position, in the order of their delays. */
+/* A lane's partial statistics. `peak` is a key: the bits of a cell, with the last few replaced by a
+ * rank that falls with the cell's delay. So integer maxima alone find the highest cell, and the
+ * first wins a tie. A Layout places a lane's cells in the tile, and ranks them. */
 template <typename Layout> struct lane_stats {
     int peak, tile_begin;
     float sum, squares;
 
     __device__ ss_acquire_partial_stats unpack(const ss_acquire_grid &grid) const
     {
-        const int position = 15 - peak % 16;
-        return {peak ? __int_as_float(peak & ~15) : -1,
-                Layout::bit_edge_at(position) * grid.period + tile_begin +
-                    Layout::code_phase_at(position),
-                sum, squares};
+        return {peak ? __int_as_float(peak & -Layout::RANKS) : -1,
+                tile_begin + Layout::delay_of_rank(peak & (Layout::RANKS - 1), grid.period), sum,
+                squares};
     }
 };
 
@@ -82,9 +79,9 @@ __device__ void add_stats_with(const ss_acquire_sum_args &args, int tile_begin,
                                const float2 (&cells)[BINS][EDGES],
                                lane_stats<Layout> (&partials)[BINS])
 {
-    /* The period is positive, so this is ~15. As a constant it would make each key take two
+    /* The period is positive, so this is -RANKS. As a constant it could make each key take two
      * instructions. */
-    const int key_mask = ~15 | args.grid.period >> 31;
+    const int key_mask = -Layout::RANKS | args.grid.period >> 31;
     int peaks[BINS] = {};
 #pragma unroll
     for (int i = 0; i < 2 * EDGES; i++) {
@@ -105,7 +102,8 @@ __device__ void add_stats_with(const ss_acquire_sum_args &args, int tile_begin,
                         counted = is_reference ? cell : 0;
             partials[b].sum += counted;
             partials[b].squares = fmaf(counted, counted, partials[b].squares);
-            peaks[b] = max(peaks[b], (__float_as_int(cell) & kept) | (in_limits ? 15 - i : 0));
+            peaks[b] =
+                max(peaks[b], (__float_as_int(cell) & kept) | (in_limits ? Layout::rank_at(i) : 0));
         }
     }
 #pragma unroll

@@ -191,6 +191,7 @@ ss_status ss_acquire_gpu_search(ss_acquire_correlator *correlator,
     if (ss_acquire_hypotheses_make(&args.hypotheses, &args.grid, query, anchors.device,
                                    &correlator->weights, err))
         return err->status;
+    ss_acquire_anchor_bins_start(&correlator->anchors, query->bin_end);
     for (int bin = query->bin_begin; bin < query->bin_end; bin = args.subband.bin_end) {
         args.subband = ss_acquire_subband_at(plan, bin, query->bin_end);
         if (sum(correlator, *plan, args, err))

@@ -1,5 +1,6 @@
-/* The queue through which the kernel of coherent_sum_sm90a.cu gets its inputs. One warpgroup copies
- * slices into shared memory, and the others read them at their own pace.
+/* The queue through which the kernel of coherent_sum_sm90a.cu gets its inputs. The warps of one
+ * warpgroup take turns to copy slices into shared memory, and the other warps read them at their
+ * own pace.
  *
  * A strip is 64 neighbouring code phases of a series, and slice k is the strip's values in the code
  * periods of coherent interval k. The sums of interval k read slices k and k + 1, with the code
@@ -30,7 +31,8 @@ inline __host__ __device__ int slice_width(double drift)
 /* Slices are numbered in the order in which they pass through the queue, and slice n lies at place
  * n % LENGTH. */
 struct queue {
-    static constexpr int LENGTH = 8;
+    static constexpr int LENGTH =
+        2 * SS_WARPGROUP_WARPS; /* So a place always has the same writer. */
     slice slices[LENGTH];
     /* Where the interval that ends in a slice starts in the slice before, and in this one. These
      * are byte offsets from `slices`. */
@@ -41,58 +43,64 @@ struct queue {
     __device__ void init(int readers)
     {
         for (int i = 0; i < LENGTH; i++) {
-            filled[i].init(SS_WARPGROUP_SIZE + 1); /* Each thread's copies arrive, and `starts`. */
+            filled[i].init(SS_WARP_SIZE + 1); /* Each lane's copies arrive, and `starts`. */
             emptied[i].init(readers);
         }
     }
 };
 
-/* A thread of the warpgroup that fills the queue. It copies VALUES values at a time, in one row. */
+/* A lane of a warp that fills the queue. It copies VALUES values at a time. */
 template <int VALUES> struct writer {
-    static constexpr int ROW_THREADS = SS_WARPGROUP_SIZE / PERIODS;
     queue &to;
-    int row, column;
-    unsigned number = 0; /* The next slice. */
+    unsigned first = 0; /* The first slice of the next strip. */
 
-    __device__ writer(queue &to, int thread)
-        : to(to), row(ss_gpu_keep_in_registers(thread / ROW_THREADS)),
-          column(ss_gpu_keep_in_registers(thread % ROW_THREADS * VALUES))
+    /* Starts the copies of `width` values in each row, from series[start] on. Values beyond the end
+     * of the series are not copied, and reach only code phases that are dropped. */
+    static __device__ void copy(const ss_acquire_sum_args &args, const __half2 *series, int start,
+                                int width, slice &into)
     {
-    }
-
-    /* Starts the copies of the thread's row, of which `count` values lie from `from` on. */
-    __device__ void copy_row(const __half2 *from, int count)
-    {
-        __half2 *into = &to.slices[number % queue::LENGTH][row][column];
+#pragma unroll 1
+        for (int column = threadIdx.x * VALUES; column < width; column += SS_WARP_SIZE * VALUES) {
+            const __half2 *from = ss_gpu_keep_in_registers(series + start + column);
+            const int left = static_cast<int>(args.length) - start - column;
 #pragma unroll
-        for (int i = 0; i < PITCH; i += ROW_THREADS * VALUES)
-            ss_copy_async_if<VALUES * VALUE_BYTES>(i < count, into + i, from + i);
+            for (int row = 0; row < PERIODS; row++)
+                ss_copy_async_if<VALUES * VALUE_BYTES>(row * args.grid.period < left,
+                                                       &into[row][column],
+                                                       from + row * args.grid.period);
+        }
     }
 
-    /* Puts all slices of a strip. Values beyond the end of the series are not copied, and reach
-     * only code phases that are dropped. */
+    /* Returns the byte offset at which a code shift finds the strip, in a slice that starts at the
+     * shift `least`. */
+    static __device__ int start_in(unsigned number, int least, int shift)
+    {
+        return static_cast<int>(number % queue::LENGTH * sizeof(slice)) +
+               (shift - least) * VALUE_BYTES;
+    }
+
+    /* Puts the warp's share of the slices of a strip. */
     __device__ void put_strip(const ss_acquire_sum_args &args, const __half2 *series, int strip,
                               double drift)
     {
-        const int count = row < PERIODS ? slice_width(drift) - column : 0;
-        int unshifted = row * args.grid.period + strip + column, shift_before = 0, leaving = 0;
+        const auto least_of = [](int a, int b) { return min(a, b) & -ALIGNMENT; };
+        const auto shift_of = [=](int k) { return ss_acquire_code_shift(drift, max(k, 0)); };
 #pragma unroll 1
-        for (int k = 0; k <= args.grid.noncoherent; k++, number++) {
-            const int shift = ss_acquire_code_shift(drift, k),
-                      least = min(shift_before, shift) & -ALIGNMENT, from = unshifted + least;
-            const int place = number % queue::LENGTH, origin = place * PERIODS * PITCH - least;
+        for (int k = (threadIdx.y - first) % SS_WARPGROUP_WARPS; k <= args.grid.noncoherent;
+             k += SS_WARPGROUP_WARPS) {
+            const unsigned number = first + k, place = number % queue::LENGTH;
+            const int shift = shift_of(k - 1), least = least_of(shift, shift_of(k));
             to.emptied[place].wait(number / queue::LENGTH - 1);
-            copy_row(ss_gpu_keep_in_registers(series + from),
-                     min(count, static_cast<int>(args.length) - from));
+            copy(args, series, k * PERIODS * args.grid.period + strip + least, slice_width(drift),
+                 to.slices[place]);
             to.filled[place].arrive_after_copies();
-            if (row == 0 && column == 0) {
-                to.starts[place] = {leaving * VALUE_BYTES, (origin + shift_before) * VALUE_BYTES};
+            if (threadIdx.x == 0) {
+                to.starts[place] = {start_in(number - 1, least_of(shift_of(k - 2), shift), shift),
+                                    start_in(number, least, shift)};
                 to.filled[place].arrive();
             }
-            leaving = origin + shift;
-            shift_before = shift;
-            unshifted += PERIODS * args.grid.period;
         }
+        first += args.grid.noncoherent + 1;
     }
 };
 
@@ -108,8 +116,14 @@ struct reader {
     {
     }
 
-    /* Waits for the next coherent interval. A thread's copies arrive in order, so its second slice
-     * vouches for the first. */
+    /* Waits for the first coherent interval of a strip. */
+    __device__ void start_strip()
+    {
+        from.filled[number % queue::LENGTH].wait(number / queue::LENGTH);
+        open();
+    }
+
+    /* Waits for the second slice of the next coherent interval. */
     __device__ void open()
     {
         const unsigned place = (number + 1) % queue::LENGTH;

@@ -3,10 +3,10 @@
  * axis `prn`. */
 #include "workloads/acquire/detector.h"
 #include "workloads/acquire/prns.h"
+#include "workloads/acquire/refinement.h"
 #include "workloads/acquire/report.h"
 
 #include <float.h>
-#include <string.h>
 
 enum {
     CAF_BUFFER_BYTES = 64 << 20, /* The device memory through which a stored CAF passes. */
@@ -22,7 +22,8 @@ typedef struct {
     ss_acquire_subband_plan plan;
     int batch; /* The Doppler bins in a unit. */
     int units_per_prn;
-    ss_bytes scratch; /* The statistics of one PRN's Doppler bins, or a Doppler bin of NaN. */
+    ss_bytes scratch;     /* The statistics of one PRN's Doppler bins, or a Doppler bin of NaN. */
+    ss_bytes refinements; /* An ss_acquire_refinement for each PRN of a carrier. */
 } acquire;
 
 /* ---- A point ---- */
@@ -225,14 +226,15 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
     return SS_OK;
 }
 
-/* PRNs are joined if each is one unit. */
+/* PRNs are joined if each is one unit. A unit's work is the values of its interpolated bins. */
 static void join_units(const void *state, const ss_device_budget *budget,
                        uint64_t shape[SS_MAX_AXES])
 {
     const acquire *a = state;
-    const double cells = (double)a->batch * (double)ss_acquire_snapshot_samples(&a->plan.grid);
+    const double values = (double)ss_ceil_div(a->batch, a->plan.bins_per_interp) *
+                          (double)ss_acquire_snapshot_samples(&a->plan.grid);
     if (a->units_per_prn == 1 && !a->params->store_caf)
-        shape[SS_ACQUIRE_AXIS_PRN] = ss_joined_length(1, cells, budget);
+        shape[SS_ACQUIRE_AXIS_PRN] = ss_joined_length(1, values, budget);
 }
 
 /* ---- The summaries ---- */
@@ -250,34 +252,31 @@ static const ss_acquire_bin_stats *bins_of(const acquire *a, const point_report 
     return report->partials + prn_index * a->units_per_prn * a->batch;
 }
 
-/* Refinement always starts with a PRN's highest Doppler bin, so all of those are queued at once. */
-static ss_status refine_highest(acquire *a, const point_report *report, const size_t *prn_indices,
-                                size_t count, ss_acquire_bin_stats *highest, ss_error *err)
-{
-    ss_status status = ss_acquire_receiver_reserve(&a->receiver, count, err);
-    for (size_t i = 0; status == SS_OK && i < count; i++)
-        status = ss_acquire_queue_highest_bin(&a->receiver, a->prns.numbers[prn_indices[i]],
-                                              bins_of(a, report, prn_indices[i]), i, err);
-    return status ? status : ss_acquire_receiver_collect(&a->receiver, highest, count, err);
-}
-
-static ss_status find_peak(acquire *a, const point_report *report, size_t prn_index,
-                           const ss_acquire_bin_stats *highest, ss_acquire_peak *peak,
-                           ss_error *err)
+/* Finds and reports the peaks of these PRNs, which share one carrier. */
+static ss_status find_peaks(acquire *a, const point_report *report, const size_t *prn_indices,
+                            size_t count, ss_acquire_peak *peaks, ss_error *err)
 {
     ss_acquire_receiver *receiver = &a->receiver;
     const ss_acquire_grid *grid = &receiver->space.grid;
-    const int prn = a->prns.numbers[prn_index];
-    const double threshold = ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm);
-    if (ss_bytes_resize(&a->scratch, grid->bins * sizeof(ss_acquire_bin_stats), err))
+    if (ss_bytes_resize(&a->scratch, grid->bins * sizeof(ss_acquire_bin_stats), err) ||
+        ss_bytes_resize(&a->refinements, count * sizeof(ss_acquire_refinement), err))
         return err->status;
-    ss_acquire_bin_stats *bins =
-        memcpy(a->scratch.data, bins_of(a, report, prn_index), a->scratch.size);
-    if (a->plan.method == SS_ACQUIRE_FAST &&
-        ss_acquire_refine_bins(receiver, prn, threshold, *highest, bins, err))
+    ss_acquire_bin_stats *bins = (ss_acquire_bin_stats *)a->scratch.data;
+    ss_acquire_refinement *prns = (ss_acquire_refinement *)a->refinements.data;
+    for (size_t i = 0; i < count; i++) {
+        const int prn = a->prns.numbers[prn_indices[i]];
+        prns[i] = (ss_acquire_refinement){
+            .prn = prn,
+            .searched = bins_of(a, report, prn_indices[i]),
+            .threshold = ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm)};
+    }
+    if (a->plan.method == SS_ACQUIRE_FAST && ss_acquire_refine(receiver, prns, count, bins, err))
         return err->status;
-    *peak = ss_acquire_peak_of(grid, prn, threshold, bins);
-    ss_acquire_report_bins(receiver, bins, prn_index, report->summaries);
+    for (size_t i = 0; i < count; i++) {
+        ss_acquire_refined_bins(&prns[i], grid, bins);
+        peaks[i] = ss_acquire_peak_of(grid, prns[i].prn, prns[i].threshold, bins);
+        ss_acquire_report_bins(receiver, bins, prn_indices[i], report->summaries);
+    }
     return SS_OK;
 }
 
@@ -287,15 +286,9 @@ static ss_status finish_carrier(acquire *a, ss_device *device, const size_t *prn
 {
     ss_acquire_receiver *receiver = &a->receiver;
     ss_acquire_peak peaks[SS_GNSS_PRN_COUNT];
-    ss_acquire_bin_stats highest[SS_GNSS_PRN_COUNT] = {0};
     if (ss_acquire_receiver_start(receiver, device, a->prns.numbers[prn_indices[0]], err) ||
-        (a->plan.method == SS_ACQUIRE_FAST &&
-         refine_highest(a, report, prn_indices, count, highest, err)))
-        return err->status;
-    for (size_t i = 0; i < count; i++)
-        if (find_peak(a, report, prn_indices[i], &highest[i], &peaks[i], err))
-            return err->status;
-    if (ss_acquire_run_detector(receiver, peaks, count, err))
+        find_peaks(a, report, prn_indices, count, peaks, err) ||
+        ss_acquire_run_detector(receiver, peaks, count, err))
         return err->status;
     for (size_t i = 0; i < count; i++) {
         ss_acquire_report_peak(receiver, &peaks[i], prn_indices[i], report->summaries);
@@ -331,6 +324,7 @@ static void release(void *state)
     acquire *a = state;
     ss_acquire_receiver_release(&a->receiver);
     ss_bytes_free(&a->scratch);
+    ss_bytes_free(&a->refinements);
 }
 
 static ss_point_draws describe_draws(const void *params)

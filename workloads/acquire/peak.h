@@ -23,17 +23,9 @@ typedef struct {
 /* Returns a PRN's threshold in the receiver's search space. */
 double ss_acquire_receiver_threshold(ss_acquire_receiver *receiver, int prn, double false_alarm);
 
-/* Queues the exact search of the highest among a PRN's Doppler bins, for `place` among the
- * receiver's statistics. */
-ss_status ss_acquire_queue_highest_bin(ss_acquire_receiver *receiver, int prn,
-                                       const ss_acquire_bin_stats *bins, size_t place,
-                                       ss_error *err);
-
-/* After a fast search, computes exactly those Doppler bins that could hold the peak, and replaces
- * their statistics in `bins`. `highest` is the result of the function above. */
-ss_status ss_acquire_refine_bins(ss_acquire_receiver *receiver, int prn, double threshold,
-                                 ss_acquire_bin_stats highest, ss_acquire_bin_stats *bins,
-                                 ss_error *err);
+/* Returns the first of the Doppler bins with the highest peak, and the mean cell of them all. */
+int ss_acquire_highest_bin(const ss_acquire_bin_stats *bins, int count);
+double ss_acquire_mean_cell(const ss_acquire_bin_stats *bins, int count);
 
 /* Returns the peak, from the statistics of all the grid's Doppler bins. */
 ss_acquire_peak ss_acquire_peak_of(const ss_acquire_grid *grid, int prn, double threshold,

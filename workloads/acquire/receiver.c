@@ -100,21 +100,13 @@ ss_status ss_acquire_receiver_search(ss_acquire_receiver *receiver,
     return ss_acquire_receiver_collect(receiver, bins, count, err);
 }
 
-ss_status ss_acquire_receiver_exact_bin(ss_acquire_receiver *receiver,
-                                        const ss_acquire_query *query, ss_acquire_bin_stats *stats,
-                                        ss_error *err)
-{
-    ss_acquire_subband_plan plan;
-    ss_acquire_plan_single_bin(&plan, query->bin_begin);
-    return ss_acquire_receiver_search(receiver, &plan, query, stats, err);
-}
-
 ss_status ss_acquire_receiver_row(ss_acquire_receiver *receiver, ss_acquire_query query,
                                   int hypothesis, ss_acquire_bin_stats *stats, float **cells,
                                   ss_error *err)
 {
     const ss_acquire_grid *grid = &receiver->space.grid;
-    const size_t bytes = grid->period * sizeof **cells;
+    /* The statistics lie before the cells, so that one copy fetches both. */
+    const size_t bytes = sizeof *stats + grid->period * sizeof **cells;
     if (ss_buffer_reserve(receiver->device, &receiver->caf, bytes, err) ||
         ss_bytes_resize(&receiver->row, bytes, err))
         return err->status;
@@ -122,12 +114,19 @@ ss_status ss_acquire_receiver_row(ss_acquire_receiver *receiver, ss_acquire_quer
     query.hypothesis = hypothesis;
     query.delay_begin = grid->wipes_off ? 0 : hypothesis * grid->period;
     query.delay_end = query.delay_begin + grid->period;
-    query.caf = receiver->caf.data;
+    ss_acquire_bin_stats *on_device = receiver->caf.data;
+    query.caf = (float *)(on_device + 1);
     query.caf_scale = 1;
-    *cells = (float *)receiver->row.data;
-    if (ss_acquire_receiver_exact_bin(receiver, &query, stats, err))
+    ss_acquire_subband_plan plan;
+    ss_acquire_plan_single_bin(&plan, query.bin_begin);
+    if (ss_device_poll(receiver->device, err) ||
+        receiver->engine->search(receiver->correlator, &plan, &query, on_device, err) ||
+        receiver->device->download(receiver->device, receiver->row.data, on_device, bytes, err))
         return err->status;
-    return receiver->device->download(receiver->device, *cells, query.caf, bytes, err);
+    ss_acquire_bin_stats *on_host = (ss_acquire_bin_stats *)receiver->row.data;
+    *stats = *on_host;
+    *cells = (float *)(on_host + 1);
+    return SS_OK;
 }
 
 ss_status ss_acquire_receiver_cancel(ss_acquire_receiver *receiver,

@@ -18,7 +18,7 @@ typedef struct {
     const ss_acquire_engine *engine;
     ss_acquire_correlator *correlator;
     ss_buffer samples, bins, caf;
-    ss_bytes row; /* The cells that ss_acquire_receiver_row has given last. */
+    ss_bytes row; /* What ss_acquire_receiver_row has fetched last. */
     /* Generating a code takes as long as a GPU's search for it, so each PRN keeps its last. */
     struct ss_acquire_kept_code {
         const ss_gnss_signal *signal;
@@ -63,13 +63,9 @@ ss_status ss_acquire_receiver_queue(ss_acquire_receiver *receiver,
 ss_status ss_acquire_receiver_collect(ss_acquire_receiver *receiver, ss_acquire_bin_stats *bins,
                                       size_t count, ss_error *err);
 
-/* Runs a query for a single Doppler bin, with the exact method. */
-ss_status ss_acquire_receiver_exact_bin(ss_acquire_receiver *receiver,
-                                        const ss_acquire_query *query, ss_acquire_bin_stats *stats,
-                                        ss_error *err);
-
-/* Does the same, and gives a row, which is the cells of one hypothesis at all code phases, in host
- * memory. They stay valid until the next call. This ignores the query's delay limits. */
+/* Runs a query for a single Doppler bin with the exact method, and gives a row, which is the cells
+ * of one hypothesis at all code phases, in host memory. They stay valid until the next call. This
+ * ignores the query's delay limits. */
 ss_status ss_acquire_receiver_row(ss_acquire_receiver *receiver, ss_acquire_query query,
                                   int hypothesis, ss_acquire_bin_stats *stats, float **cells,
                                   ss_error *err);
