@@ -2,7 +2,13 @@
 
 set(MPI_CXX_SKIP_MPICXX ON)
 string(TOUPPER "${SIGSWEEP_MPI}" mpi_wanted)
-if(mpi_wanted)
+# Debian's openmpi-bin has an mpicc even without the headers of libopenmpi-dev. FindMPI would then stop
+# with an error of its own, instead of finding nothing.
+find_program(mpicc NAMES ${MPI_C_COMPILER} mpicc NO_CACHE)
+if(mpi_wanted AND mpicc AND NOT MPI_HOME AND NOT DEFINED ENV{MPI_HOME})
+    execute_process(COMMAND ${mpicc} -E -include mpi.h -x c /dev/null OUTPUT_QUIET ERROR_VARIABLE mpicc_errors)
+endif()
+if(mpi_wanted AND NOT mpicc_errors MATCHES "mpi\\.h")
     find_package(MPI COMPONENTS C)
 endif()
 

@@ -55,7 +55,8 @@ step_tests() {
     /sigsweep/tests/run.sh
 }
 
-# pip builds the libraries from the git URL, here without MPI. The Python code alone then uses them.
+# pip builds the libraries from the git URL, here with an mpicc that lacks its headers, and so without MPI.
+# The Python code alone then uses them.
 step_git() {
     /sigsweep/jobs/install-packages.sh git
     apt-get -qq remove -y libopenmpi-dev >/dev/null
