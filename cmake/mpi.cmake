@@ -3,12 +3,14 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 string(TOUPPER "${SIGSWEEP_MPI}" mpi_wanted)
 # Debian's openmpi-bin has an mpicc even without the headers of libopenmpi-dev. FindMPI would then stop
-# with an error of its own, instead of finding nothing.
+# with an error of its own, instead of finding nothing. The hints would lead it to another MPI.
 find_program(mpicc NAMES ${MPI_C_COMPILER} mpicc NO_CACHE)
-if(mpi_wanted AND mpicc AND NOT MPI_HOME AND NOT DEFINED ENV{MPI_HOME})
-    execute_process(COMMAND ${mpicc} -E -include mpi.h -x c /dev/null OUTPUT_QUIET ERROR_VARIABLE mpicc_errors)
+set(mpi_hints "${MPI_HOME}$ENV{MPI_HOME}$ENV{I_MPI_ROOT}${MPIEXEC_EXECUTABLE}")
+if(mpi_wanted AND mpicc AND NOT mpi_hints)
+    execute_process(COMMAND ${mpicc} -E -include mpi.h -x c /dev/null OUTPUT_QUIET
+                    RESULT_VARIABLE mpicc_failed ERROR_VARIABLE mpicc_errors)
 endif()
-if(mpi_wanted AND NOT mpicc_errors MATCHES "mpi\\.h")
+if(mpi_wanted AND NOT (mpicc_failed AND mpicc_errors MATCHES "mpi\\.h"))
     find_package(MPI COMPONENTS C)
 endif()
 

@@ -78,6 +78,12 @@ SS_INLINE void ss_acquire_cover_doppler(ss_acquire_grid *grid, double min_hz, do
     grid->bins = (int)floor(max_hz / step_hz + 1e-6) - grid->first_bin + 1;
 }
 
+/* Returns the distance from 0 Hz to the farther end of the grid, in Doppler bins. */
+SS_INLINE int ss_acquire_farthest_bin(const ss_acquire_grid *grid)
+{
+    return (int)ss_max(-grid->first_bin, grid->first_bin + grid->bins);
+}
+
 /* Returns N = P T, the number of samples in a coherent interval. */
 SS_INLINE int64_t ss_acquire_interval_samples(const ss_acquire_grid *grid)
 {

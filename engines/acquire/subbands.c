@@ -3,8 +3,6 @@
 #include "math/cholesky.h"
 #include "math/complex.h"
 
-#include <stdlib.h>
-
 const char *const ss_acquire_method_names[] = {
     [SS_ACQUIRE_FAST] = "fast", [SS_ACQUIRE_EXACT] = "exact", NULL};
 
@@ -173,7 +171,7 @@ ss_acquire_fft_blocks ss_acquire_fft_blocks_sized(const ss_acquire_grid *grid, i
     /* The blocks must cover the largest code shift. That is at the centre of the last interpolated
      * bin, which can lie beyond the last Doppler bin. */
     const int overhang = 2 * grid->oversampling * SS_ACQUIRE_MAX_COMB_BINS;
-    const int farthest = (int)ss_max(abs(grid->first_bin), abs(grid->first_bin + grid->bins));
+    const int farthest = ss_acquire_farthest_bin(grid);
     const int max_shift =
         ss_acquire_code_shift(ss_acquire_code_drift(grid, -farthest - overhang), grid->noncoherent);
     blocks.count = (int)ss_ceil_div(ss_acquire_snapshot_samples(grid) + max_shift, blocks.hop);

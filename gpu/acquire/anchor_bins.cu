@@ -130,7 +130,8 @@ static ss_status run_cufft(ss_acquire_anchor_bins *bins, const ss_acquire_anchor
                      CUFFT_INVERSE, err);
 }
 
-/* A replica's FFT occupies one multiprocessor, so those of the search's next sub-bands come free.
+/* A replica's FFT occupies only one multiprocessor, so the idle ones transform the replicas of the
+ * search's later sub-bands.
  */
 static ss_status run_fused(ss_acquire_anchor_bins *bins, const ss_acquire_anchor_request &request,
                            const ss_gnss_code &code, ss_error *err)

@@ -26,7 +26,8 @@ struct ss_acquire_anchor_bins {
     ss_buffer replicas; /* The replicas' spectra, or for the four-step FFT the code's levels. */
     ss_buffer lags;     /* The output, as [anchor bin][snapshot][block][pitch]. */
     int search_end;     /* The Doppler bin at which the current search ends. */
-    ss_acquire_bin_range with_replicas; /* Its sub-bands whose replicas the fused path has made. */
+    /* On the fused path, the Doppler bins whose sub-bands have spectra in `replicas`. */
+    ss_acquire_bin_range with_replicas;
 };
 
 /* A request asks for the anchor bins of neighbouring sub-bands, numbered through all of them. */

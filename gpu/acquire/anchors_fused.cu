@@ -6,6 +6,8 @@
 namespace
 {
 
+extern __shared__ ss_complex shared[];
+
 struct fused_args {
     ss_acquire_fft_blocks blocks;
     int anchors;
@@ -18,10 +20,10 @@ template <typename Lag, int THREADS, int POINTS>
 __device__ void store_lags(const ss_complex (&points)[POINTS], const fused_args &args, size_t first)
 {
     Lag *lags = ss_gpu_keep_in_registers(static_cast<Lag *>(args.lags) + first);
-    const int left = args.blocks.hop - static_cast<int>(threadIdx.x);
+    const int remaining = args.blocks.hop - static_cast<int>(threadIdx.x);
 #pragma unroll
     for (int i = 0; i < POINTS; i++)
-        if (i * THREADS < left)
+        if (i * THREADS < remaining)
             ss_acquire_lag_store(points[i], lags + i * THREADS);
 }
 
@@ -35,7 +37,7 @@ template <int SIZE> __device__ const ss_complex *spectrum_of(const fused_args &a
  * spectrum. */
 template <int SIZE, typename Spectrum>
 __device__ void correlate(const fused_args &args, unsigned block, unsigned anchor,
-                          Spectrum spectrum, ss_complex *shared)
+                          Spectrum spectrum)
 {
     constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
     const ss_complex *replica =
@@ -58,12 +60,10 @@ __device__ void correlate(const fused_args &args, unsigned block, unsigned ancho
 template <int SIZE>
 __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) anchor_kernel(const __grid_constant__ fused_args args)
 {
-    extern __shared__ ss_complex shared[];
     const unsigned block = blockIdx.x / args.anchors;
     const ss_complex *spectrum = spectrum_of<SIZE>(args, block);
-    correlate<SIZE>(
-        args, block, blockIdx.x % args.anchors,
-        [=](int i) { return spectrum[i * ss_block_fft_threads(SIZE)]; }, shared);
+    correlate<SIZE>(args, block, blockIdx.x % args.anchors,
+                    [=](int i) { return spectrum[i * ss_block_fft_threads(SIZE)]; });
 }
 
 /* A multiprocessor holds only one of the longest FFTs, so nothing hides the time of its loads.
@@ -78,7 +78,6 @@ __global__ void SS_BLOCK_FFT_BOUNDS(LONGEST)
     keeping_anchor_kernel(const __grid_constant__ fused_args args)
 {
     constexpr int POINTS = ss_block_fft_points(LONGEST), THREADS = ss_block_fft_threads(LONGEST);
-    extern __shared__ ss_complex shared[];
     ss_complex *kept = shared + ss_block_fft_padded(LONGEST, LONGEST) + threadIdx.x;
     ss_complex others[POINTS - KEPT_POINTS] = {};
     const auto point = [&](int i) -> ss_complex & {
@@ -94,7 +93,7 @@ __global__ void SS_BLOCK_FFT_BOUNDS(LONGEST)
             for (int i = 0; i < POINTS; i++)
                 point(i) = spectrum[i * THREADS];
         }
-        correlate<LONGEST>(args, block, anchor, point, shared);
+        correlate<LONGEST>(args, block, anchor, point);
     }
 }
 
@@ -103,7 +102,6 @@ __global__ void SS_BLOCK_FFT_BOUNDS(LONGEST)
 template <int SIZE> __global__ void SS_BLOCK_FFT_BOUNDS(SIZE) spectrum_kernel(ss_complex *replicas)
 {
     constexpr int POINTS = ss_block_fft_points(SIZE), THREADS = ss_block_fft_threads(SIZE);
-    extern __shared__ ss_complex shared[];
     replicas += blockIdx.x * SIZE + threadIdx.x;
     ss_complex points[POINTS];
 #pragma unroll
@@ -168,7 +166,7 @@ ss_status ss_acquire_run_fused_anchors(const ss_acquire_anchor_bins &bins,
                              request.half_precision};
     const ss_gpu *gpu = ss_gpu_of(bins.device);
     const int size = args.blocks.size, ffts = args.blocks.count * args.anchors;
-    if (size == LONGEST && args.anchors > 1 && KEEPING_BYTES <= gpu->shared_bytes)
+    if (size == LONGEST && request.anchors > 1 && KEEPING_BYTES <= gpu->shared_bytes)
         return launch(bins, keeping_anchor_kernel, ss_min(ffts, gpu->multiprocessors),
                       KEEPING_BYTES, args, err);
     return launch(bins, kernels_for(size).anchor, ffts, ss_block_fft_shared_bytes(size), args, err);

@@ -43,8 +43,9 @@ ss_acquire_sum_kernel ss_acquire_f32_sum_kernel(const ss_acquire_grid &grid, int
 ss_acquire_sum_kernel ss_acquire_tensor_sum_kernel(const ss_acquire_grid &grid,
                                                    int bins_per_interp);
 
-/* The same with Hopper's warpgroup products. `kernel` is null unless T is 20 and the GPU has
- * those. */
+/* The same with Hopper's warpgroup products. `kernel` is null unless T is 20 and the GPU has those.
+ * It is also null if a comb has only one Doppler bin, or if the code drifts by more than 21 samples
+ * in a coherent interval. */
 ss_acquire_sum_kernel ss_acquire_warpgroup_sum_kernel(const ss_device *device,
                                                       const ss_acquire_grid &grid,
                                                       int bins_per_interp);

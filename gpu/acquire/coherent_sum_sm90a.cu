@@ -2,13 +2,13 @@
  *
  * The bit edges form four runs of five. Lane 4 g + t holds run t, which starts at bit edge 5 t, at
  * the code phases g and g + 8. For i < 5, its left factor number i has the periods 5 t + i and
- * 20 + 5 t + i. Five products, one with each left factor, give the first sum of every run. One more
- * product with factor i then moves all runs on by a bit edge:
+ * 20 + 5 t + i. Five products, one with each left factor, give the initial sum of every run. One
+ * more product with factor i then slides all runs on by a bit edge:
  *
  *     S_(q+1) = S_q - y_q w^q + y_(q+20) w^(q+20),    with q = 5 t + i
  *
  * A warpgroup takes a strip of four tiles, and each of its products serves ten Doppler bins. While
- * it moves through the runs of one coherent interval, it computes the first sums of the next. */
+ * it slides through the runs of one coherent interval, it computes the initial sums of the next. */
 #include "gpu/acquire/coherent_sum_tensor.cuh"
 #include "gpu/acquire/strip_queue.cuh"
 #include "gpu/common/wgmma.cuh"
@@ -32,9 +32,10 @@ struct alignas(128) right_factor {
     __half2 words[BINS][2][SS_WARP_SIZE];
 };
 
-/* The right factors of the products that give a run's first sum, and of those that move it on. */
+/* The right factors of the RUN products that give the initial sums, and then of those that slide
+ * them. */
 struct weights {
-    right_factor first[RUN], next[RUN - 1];
+    right_factor factors[2 * RUN - 1];
 };
 
 struct shared_memory {
@@ -54,8 +55,9 @@ struct task {
     double drift;
 };
 
-/* Calls `run` with each of this CUDA block's tasks. The blocks share the strips equally. */
-template <typename Run> __device__ void for_each_task(const ss_acquire_sum_args &args, Run run)
+/* Calls `visit` with each of this CUDA block's tasks. The blocks share the strips equally. */
+template <typename Visit>
+__device__ void for_each_task(const ss_acquire_sum_args &args, Visit visit)
 {
     const int strips = (args.grid.period + STRIP - 1) / STRIP,
               groups = (args.bins_per_interp + SUMMERS * BINS - 1) / (SUMMERS * BINS);
@@ -68,8 +70,9 @@ template <typename Run> __device__ void for_each_task(const ss_acquire_sum_args 
         const int group = at / strips % groups, index = at / strips / groups;
         const ss_acquire_series series = {index / args.snapshots, index % args.snapshots};
         const int first_bin = series.first_bin(args);
-        run(task{series, first_bin + group * SUMMERS * BINS, strip * STRIP, (strip + count) * STRIP,
-                 ss_acquire_interp_drift(&args.grid, first_bin, args.bins_per_interp)});
+        visit(task{series, first_bin + group * SUMMERS * BINS, strip * STRIP,
+                   (strip + count) * STRIP,
+                   ss_acquire_interp_drift(&args.grid, first_bin, args.bins_per_interp)});
         at += count;
     }
 }
@@ -81,8 +84,8 @@ template <int VALUES> __device__ void load_slices(const ss_acquire_sum_args &arg
     writer<VALUES> to = {inputs};
     for_each_task(args, [&](const task &work) {
 #pragma unroll 1
-        for (int strip = work.begin; strip < work.end; strip += STRIP)
-            to.put_strip(args, work.series.values<__half2>(args), strip, work.drift);
+        for (int strip_begin = work.begin; strip_begin < work.end; strip_begin += STRIP)
+            to.put_strip(args, work.series.values<__half2>(args), strip_begin, work.drift);
     });
     __pipeline_commit();
     __pipeline_wait_prior(0);
@@ -102,11 +105,11 @@ __device__ void make_weights(const ss_acquire_grid *grid, int first_bin, weights
         const double cycles = (first_bin + b) * bin_cycles(grid);
         const __half2 leaving = weight_word(conjugate_phasor(cycles * period)),
                       entering = weight_word(conjugate_phasor(cycles * (period + PERIODS)));
-        to.first[i].words[b][0][threadIdx.x] = t >= run ? leaving : zero;
-        to.first[i].words[b][1][threadIdx.x] = t < run ? entering : zero;
+        to.factors[i].words[b][0][threadIdx.x] = t >= run ? leaving : zero;
+        to.factors[i].words[b][1][threadIdx.x] = t < run ? entering : zero;
         if (i < RUN - 1) {
-            to.next[i].words[b][0][threadIdx.x] = t == run ? __hneg2(leaving) : zero;
-            to.next[i].words[b][1][threadIdx.x] = t == run ? entering : zero;
+            to.factors[RUN + i].words[b][0][threadIdx.x] = t == run ? __hneg2(leaving) : zero;
+            to.factors[RUN + i].words[b][1][threadIdx.x] = t == run ? entering : zero;
         }
     }
     ss_wgmma_publish();
@@ -155,7 +158,8 @@ struct interval {
 struct strip_sum {
     reader &from;
     unsigned right; /* The start of the first right factor. */
-    int unopened;   /* The coherent intervals that `from` has not opened yet. */
+    /* The coherent intervals after the open one. This is -1 once the last has been read. */
+    int unopened;
     float2 cells[BINS][RUN] = {};
 
     __device__ void read(interval &into, int i) const
@@ -169,21 +173,21 @@ struct strip_sum {
         return {right + i * BINS * 2 * BLOCK, BLOCK, 2 * BLOCK};
     }
 
-    /* Starts product i of those that give the first sums. */
-    __device__ void start_first(interval &of, int i) const
+    /* Starts product i of those that give the initial sums. */
+    __device__ void start_initial(interval &of, int i) const
     {
         ss_wgmma_start(of.sums, of.left[i], weights_at(i), i > 0);
     }
 
-    /* Starts the product that moves the runs on from place i. */
-    __device__ void start_next(interval &of, int i) const
+    /* Starts the product that slides the runs on from place i. */
+    __device__ void start_slide(interval &of, int i) const
     {
         ss_wgmma_start(of.sums, of.left[i], weights_at(RUN + i), true);
     }
 
     /* Goes from the open interval to the next. This is called while products run, which hides the
      * time that it takes. */
-    __device__ void turn()
+    __device__ void advance()
     {
         from.release();
         if (unopened-- > 0)
@@ -197,35 +201,35 @@ struct strip_sum {
             add_power(cells[b][i], of.sums[b]);
     }
 
-    /* Computes the first sums of the open interval. */
-    __device__ void begin(interval &first)
+    /* Computes the initial sums of the open interval. */
+    __device__ void begin(interval &now)
     {
 #pragma unroll
         for (int i = 0; i < RUN; i++)
-            read(first, i);
+            read(now, i);
         ss_wgmma_fence();
 #pragma unroll
         for (int i = 0; i < RUN; i++)
-            start_first(first, i);
+            start_initial(now, i);
         ss_wgmma_commit();
-        turn();
-        ss_wgmma_wait<0>(first.sums);
+        advance();
+        ss_wgmma_wait<0>(now.sums);
     }
 
     /* Starts the open interval's products that go with place i of the interval before it. */
     __device__ void prepare(interval &next, int i)
     {
         if (i == 1)
-            start_first(next, 0);
-        start_first(next, i);
+            start_initial(next, 0);
+        start_initial(next, i);
         ss_wgmma_commit();
         if (i + 1 < RUN)
             read(next, i + 1);
         else
-            turn();
+            advance();
     }
 
-    /* Adds the powers of an interval that has its first sums. If HAS_NEXT, it also computes those
+    /* Adds the powers of an interval that has its initial sums. If HAS_NEXT, it also computes those
      * of the open interval, which keeps the tensor cores busy during the powers. */
     template <bool HAS_NEXT> __device__ void add(interval &now, interval &next)
     {
@@ -237,7 +241,7 @@ struct strip_sum {
 #pragma unroll
         for (int i = 1; i < RUN; i++) {
             ss_wgmma_fence();
-            start_next(now, i - 1);
+            start_slide(now, i - 1);
             ss_wgmma_commit();
             if (HAS_NEXT)
                 prepare(next, i);
@@ -248,12 +252,11 @@ struct strip_sum {
             ss_wgmma_wait<0>(next.sums);
     }
 
-    /* Fills cells[Doppler bin][place in the run]. The two intervals take turns, because a product's
+    /* Fills cells[Doppler bin][place in the run]. The two intervals alternate, because a product's
      * registers cannot be renamed. */
     __device__ void add_all()
     {
         interval even, odd;
-        unopened--;
         from.start_strip();
         begin(even);
 #pragma unroll 1
@@ -261,7 +264,7 @@ struct strip_sum {
             add<true>(even, odd);
             add<true>(odd, even);
         }
-        if (unopened == 0) {
+        if (unopened == 0) { /* Two intervals remain, and otherwise one. */
             add<true>(even, odd);
             add<false>(odd, even);
         } else {
@@ -297,18 +300,18 @@ __device__ void store_tile(const ss_acquire_sum_args &args, ss_acquire_series se
 
 __device__ void sum_slices(const ss_acquire_sum_args &args, int summer, shared_memory &shared)
 {
-    const unsigned right = ss_wgmma_factor::start_of(shared.of_summer[summer].first);
-    reader from(shared.inputs, layout::bit_edge_at(0),
-                threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES + layout::code_phase_at(0));
+    const unsigned right = ss_wgmma_factor::start_of(shared.of_summer[summer].factors);
+    const int in_strip = threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES;
+    reader from(shared.inputs, layout::bit_edge_at(0), in_strip + layout::code_phase_at(0));
     for_each_task(args, [&](const task &work) {
         const int bin = work.bin + summer * BINS;
         ss_warpgroup_sync(summer);
         make_weights(&args.grid, bin, shared.of_summer[summer]);
         ss_warpgroup_sync(summer);
 #pragma unroll 1
-        for (int strip = work.begin; strip < work.end; strip += STRIP) {
-            const int tile_begin = strip + threadIdx.y % SS_WARPGROUP_WARPS * CODE_PHASES;
-            strip_sum sum = {from, right, args.grid.noncoherent};
+        for (int strip_begin = work.begin; strip_begin < work.end; strip_begin += STRIP) {
+            const int tile_begin = strip_begin + in_strip;
+            strip_sum sum = {from, right, args.grid.noncoherent - 1};
             sum.add_all();
             if (tile_begin < args.grid.period)
                 store_tile(args, work.series, bin, tile_begin, sum.cells);
@@ -328,6 +331,7 @@ __global__ void __launch_bounds__(WARPS *SS_WARP_SIZE, 1)
     if (threadIdx.x == 0 && threadIdx.y == 0)
         shared->inputs.init(SUMMERS * SS_WARPGROUP_SIZE);
     __syncthreads();
+    /* The CUDA block starts with 168 registers for each thread. */
     if (warpgroup < SUMMERS) {
         ss_warpgroup_take_registers<240>();
         sum_slices(args, warpgroup, *shared);
@@ -350,8 +354,9 @@ __global__ void __launch_bounds__(WARPS *SS_WARP_SIZE, 1)
 /* Says whether a slice has room for the code drift of every interpolated bin of the grid. */
 bool drift_fits(const ss_acquire_grid &grid, int bins_per_interp)
 {
-    const int farthest = ss_max(abs(grid.first_bin), abs(grid.first_bin + grid.bins));
-    return slice_width(ss_acquire_code_drift(&grid, farthest + bins_per_interp)) <= PITCH;
+
+    return slice_width(ss_acquire_code_drift(&grid, ss_acquire_farthest_bin(&grid) +
+                                                        bins_per_interp)) <= PITCH;
 }
 
 } // namespace

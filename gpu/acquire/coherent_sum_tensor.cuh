@@ -79,8 +79,8 @@ __device__ void add_stats_with(const ss_acquire_sum_args &args, int tile_begin,
                                const float2 (&cells)[BINS][EDGES],
                                lane_stats<Layout> (&partials)[BINS])
 {
-    /* The period is positive, so this is -RANKS. As a constant it could make each key take two
-     * instructions. */
+    /* This equals -RANKS. Hiding that from the compiler lets one instruction mask a cell and insert
+     * its rank. */
     const int key_mask = -Layout::RANKS | args.grid.period >> 31;
     int peaks[BINS] = {};
 #pragma unroll

@@ -28,7 +28,7 @@ template <typename Lag, int LAGS> struct lag_group {
     {
         uint4 word;
         static_assert(sizeof word == sizeof lags);
-        memcpy(&word, lags, sizeof word);
+        memcpy(&word, static_cast<const void *>(lags), sizeof word);
         *reinterpret_cast<uint4 *>(to) = word;
     }
 };

@@ -1,5 +1,5 @@
 /* The queue through which the kernel of coherent_sum_sm90a.cu gets its inputs. The warps of one
- * warpgroup take turns to copy slices into shared memory, and the other warps read them at their
+ * warpgroup alternately copy slices into shared memory, and the other warps read them at their
  * own pace.
  *
  * A strip is 64 neighbouring code phases of a series, and slice k is the strip's values in the code
@@ -31,8 +31,9 @@ inline __host__ __device__ int slice_width(double drift)
 /* Slices are numbered in the order in which they pass through the queue, and slice n lies at place
  * n % LENGTH. */
 struct queue {
-    static constexpr int LENGTH =
-        2 * SS_WARPGROUP_WARPS; /* So a place always has the same writer. */
+    /* This is a multiple of the writing warps, so one warp fills each place and cannot miss a
+     * phase. */
+    static constexpr int LENGTH = 2 * SS_WARPGROUP_WARPS;
     slice slices[LENGTH];
     /* Where the interval that ends in a slice starts in the slice before, and in this one. These
      * are byte offsets from `slices`. */
@@ -43,7 +44,8 @@ struct queue {
     __device__ void init(int readers)
     {
         for (int i = 0; i < LENGTH; i++) {
-            filled[i].init(SS_WARP_SIZE + 1); /* Each lane's copies arrive, and `starts`. */
+            /* Each lane arrives when its copies finish, and lane 0 again after writing `starts`. */
+            filled[i].init(SS_WARP_SIZE + 1);
             emptied[i].init(readers);
         }
     }
@@ -62,10 +64,10 @@ template <int VALUES> struct writer {
 #pragma unroll 1
         for (int column = threadIdx.x * VALUES; column < width; column += SS_WARP_SIZE * VALUES) {
             const __half2 *from = ss_gpu_keep_in_registers(series + start + column);
-            const int left = static_cast<int>(args.length) - start - column;
+            const int remaining = static_cast<int>(args.length) - start - column;
 #pragma unroll
             for (int row = 0; row < PERIODS; row++)
-                ss_copy_async_if<VALUES * VALUE_BYTES>(row * args.grid.period < left,
+                ss_copy_async_if<VALUES * VALUE_BYTES>(row * args.grid.period < remaining,
                                                        &into[row][column],
                                                        from + row * args.grid.period);
         }
@@ -79,10 +81,12 @@ template <int VALUES> struct writer {
                (shift - least) * VALUE_BYTES;
     }
 
-    /* Puts the warp's share of the slices of a strip. */
-    __device__ void put_strip(const ss_acquire_sum_args &args, const __half2 *series, int strip,
-                              double drift)
+    /* Puts the warp's share of the slices of a strip. Warp w fills those whose number is w
+     * modulo 4. */
+    __device__ void put_strip(const ss_acquire_sum_args &args, const __half2 *series,
+                              int strip_begin, double drift)
     {
+        /* A slice starts at the lesser of its two code shifts, rounded down to 16 bytes. */
         const auto least_of = [](int a, int b) { return min(a, b) & -ALIGNMENT; };
         const auto shift_of = [=](int k) { return ss_acquire_code_shift(drift, max(k, 0)); };
 #pragma unroll 1
@@ -91,8 +95,8 @@ template <int VALUES> struct writer {
             const unsigned number = first + k, place = number % queue::LENGTH;
             const int shift = shift_of(k - 1), least = least_of(shift, shift_of(k));
             to.emptied[place].wait(number / queue::LENGTH - 1);
-            copy(args, series, k * PERIODS * args.grid.period + strip + least, slice_width(drift),
-                 to.slices[place]);
+            copy(args, series, k * PERIODS * args.grid.period + strip_begin + least,
+                 slice_width(drift), to.slices[place]);
             to.filled[place].arrive_after_copies();
             if (threadIdx.x == 0) {
                 to.starts[place] = {start_in(number - 1, least_of(shift_of(k - 2), shift), shift),
@@ -109,7 +113,8 @@ struct reader {
     queue &from;
     unsigned own;        /* The shared address of the lane's first value in the first slice. */
     unsigned number = 0; /* The first slice that the lane has not released. */
-    unsigned leaving = 0, entering = 0; /* The same in the two slices of the open interval. */
+    /* The shared addresses of the lane's first value in the open interval's two slices. */
+    unsigned leaving = 0, entering = 0;
 
     __device__ reader(queue &from, int row, int column)
         : from(from), own(ss_gpu_keep_in_registers(ss_shared_address(&from.slices[0][row][column])))

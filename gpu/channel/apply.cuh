@@ -15,9 +15,11 @@ constexpr int SS_CHANNEL_TENSOR_TILE = 128;
 ss_status ss_channel_apply_tensor(ss_device *device, const ss_channel_apply_args *args,
                                   ss_error *err);
 
-/* The same with Hopper's warpgroup products, where ss_channel_suits_warpgroups. That does not
- * depend on the span. */
+/* Says whether Hopper's warpgroup products suit the filter. The answer does not depend on the span.
+ */
 bool ss_channel_suits_warpgroups(const ss_device *device, const ss_channel_apply_args &args);
+
+/* Applies a filter that they suit. */
 ss_status ss_channel_apply_in_warpgroups(ss_device *device, const ss_channel_apply_args *args,
                                          ss_error *err);
 

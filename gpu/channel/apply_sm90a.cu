@@ -47,6 +47,9 @@ __host__ __device__ int tiles_in_row(const ss_channel_span &span)
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
+constexpr int RUN_VECTORS = RUN / SS_CHANNEL_VECTOR_SAMPLES;
+constexpr int LOWER_RUN = 8 * RUN; /* The samples from a lane's upper run to its lower one. */
+
 struct stage {
     int first_tx, first_tap;
 };
@@ -78,7 +81,7 @@ __device__ void start_products(ss_mma_sums (&sums)[RUN], unsigned input, unsigne
         start(input + LOW, weights);
 }
 
-/* Adds a stage's products, from about the first i that meets one of its taps. */
+/* Adds a stage's products, from the first i that meets a tap, rounded down to AT_ONCE. */
 template <bool LOW_INPUT, bool LOW_WEIGHTS>
 __device__ void add_products(ss_mma_sums (&sums)[RUN], const parts &high, int taps)
 {
@@ -113,7 +116,7 @@ template <bool INTEGER_INPUT> struct tile {
     ss_mma_sums sums[RUN];
 
     /* Stores ROUNDS values of x for each thread, from x[n] on. They are zero outside the input. */
-    template <int ROUNDS> __device__ void stage_input_from(int n, stage of)
+    template <int ROUNDS> __device__ void load_input_from(int n, stage of)
     {
         const ss_channel_signal &input = args.input;
         const int first =
@@ -143,16 +146,16 @@ template <bool INTEGER_INPUT> struct tile {
     }
 
     /* There are registers for about half of a thread's loads at once. */
-    __device__ void stage_input(stage of)
+    __device__ void load_input(stage of)
     {
         static_assert(9 * THREADS >= RUN * INPUT_RUNS);
         const int thread = static_cast<int>(threadIdx.x % THREADS);
-        stage_input_from<4>(thread, of);
-        stage_input_from<5>(thread + 4 * THREADS, of);
+        load_input_from<4>(thread, of);
+        load_input_from<5>(thread + 4 * THREADS, of);
     }
 
     /* Receive antennas beyond the span repeat its last. */
-    __device__ void stage_weights(stage of, int term)
+    __device__ void load_weights(stage of, int term)
     {
         const ss_channel_filter &f = args.filter;
         const int rx = threadIdx.x % ANTENNAS;
@@ -172,7 +175,7 @@ template <bool INTEGER_INPUT> struct tile {
 #pragma unroll
         for (int i = 0; i < ROUNDS; i++)
             if (const int l = first + i * ROUND_TAPS; l < STAGE_TAPS)
-                store_weights(h[i], STAGE_TAPS + RUN - 1 - l, rx, term < splitting.terms);
+                store_weights(h[i], STAGE_TAPS + RUN - 1 - l, rx, term < splitting.split_terms);
     }
 
     __device__ void store_weights(const ss_complex (&h)[ANTENNAS], int block, int rx, bool with_low)
@@ -194,12 +197,12 @@ template <bool INTEGER_INPUT> struct tile {
         const ss_channel_filter &f = args.filter;
         const int taps = min(STAGE_TAPS, f.length - of.first_tap);
         __syncthreads();
-        stage_weights(of, term);
+        load_weights(of, term);
         if (term == f.terms - 1 || f.tx > ANTENNAS || f.length > STAGE_TAPS)
-            stage_input(of);
+            load_input(of);
         ss_wgmma_publish();
         __syncthreads();
-        if (term < splitting.terms)
+        if (term < splitting.split_terms)
             add_products<!INTEGER_INPUT, true>(sums, shared.high, taps);
         else
             add_products<false, false>(sums, shared.high, taps);
@@ -231,7 +234,7 @@ template <bool INTEGER_INPUT> struct tile {
             for (int p = 0; p < RUN; p++) {
                 ss_mma_sums &sum = sums[RUN - 1 - p];
                 sum = {ss_cscale(sum.upper, tau + step * static_cast<float>(p)),
-                       ss_cscale(sum.lower, tau + step * static_cast<float>(p + 8 * RUN))};
+                       ss_cscale(sum.lower, tau + step * static_cast<float>(p + LOWER_RUN))};
             }
         }
     }
@@ -240,13 +243,14 @@ template <bool INTEGER_INPUT> struct tile {
      * cannot be indexed, so this tries each INDEX. */
     template <int INDEX = 0> __device__ void get_vector(int index, ss_channel_vector &y) const
     {
-        if (index == INDEX || INDEX == 7) {
+        if (index == INDEX || INDEX == 2 * RUN_VECTORS - 1) {
 #pragma unroll
             for (int i = 0; i < SS_CHANNEL_VECTOR_SAMPLES; i++) {
-                const ss_mma_sums &sum = sums[RUN - 1 - INDEX % 4 * SS_CHANNEL_VECTOR_SAMPLES - i];
-                y[i] = INDEX < 4 ? sum.upper : sum.lower;
+                const ss_mma_sums &sum =
+                    sums[RUN - 1 - INDEX % RUN_VECTORS * SS_CHANNEL_VECTOR_SAMPLES - i];
+                y[i] = INDEX < RUN_VECTORS ? sum.upper : sum.lower;
             }
-        } else if constexpr (INDEX < 7) {
+        } else if constexpr (INDEX < 2 * RUN_VECTORS - 1) {
             get_vector<INDEX + 1>(index, y);
         }
     }
@@ -258,8 +262,9 @@ template <bool INTEGER_INPUT> struct tile {
         if (antenna >= args.span.antennas)
             return;
 #pragma unroll 1
-        for (int i = 0; i < 8; i++) {
-            const int own = upper_run() + i / 4 * 8 * RUN + i % 4 * SS_CHANNEL_VECTOR_SAMPLES;
+        for (int i = 0; i < 2 * RUN_VECTORS; i++) {
+            const int own = upper_run() + i / RUN_VECTORS * LOWER_RUN +
+                            i % RUN_VECTORS * SS_CHANNEL_VECTOR_SAMPLES;
             ss_channel_vector y;
             get_vector(i, y);
 #pragma unroll
@@ -275,7 +280,7 @@ template <bool INTEGER_INPUT> struct tile {
 __device__ void clear_weights(parts &of)
 {
     auto *words = &of.weights[0][0][0];
-    constexpr int BLOCK = ANTENNAS * 2;
+
     static_assert(RUN * BLOCK == THREADS);
     words[threadIdx.x] = words[WEIGHT_BLOCKS * BLOCK - 1 - threadIdx.x] = {};
 }

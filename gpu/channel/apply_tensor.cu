@@ -245,7 +245,7 @@ ss_status ss_channel_apply_tensor(ss_device *device, const ss_channel_apply_args
                           ss_ceil_div(span.antennas, ANTENNAS);
     const unsigned blocks = ss_ceil_div(tiles, WARPS * TILES);
     const auto kernel = splitting.integer_input ? tensor_kernel<true> : tensor_kernel<false>;
-    kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(ss_channel_keyed_args(*args),
-                                                          splitting.scale, splitting.terms, 0);
+    kernel<<<blocks, THREADS, 0, ss_gpu_stream(device)>>>(
+        ss_channel_keyed_args(*args), splitting.scale, splitting.split_terms, 0);
     return ss_gpu_check_launch("apply the channel", err);
 }

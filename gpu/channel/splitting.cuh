@@ -15,7 +15,7 @@ struct ss_channel_splitting {
     float unscale; /* Its inverse. */
     /* The number of leading terms that need their low parts. Half precision alone has a relative
      * error of 3e-4, which is too much for a term above a tenth of the first. */
-    int terms = 1;
+    int split_terms = 1;
 
     explicit ss_channel_splitting(const ss_channel_apply_args &args)
     {
@@ -26,7 +26,7 @@ struct ss_channel_splitting {
                               : ldexpf(1, 14 - ilogbf(fmaxf(input.peak, LEAST_AMPLITUDE)));
         unscale = 1 / scale;
         for (float magnitude = args.filter.max_slope; magnitude > 0.1f;)
-            magnitude *= args.filter.max_slope / static_cast<float>(++terms);
+            magnitude *= args.filter.max_slope / static_cast<float>(++split_terms);
     }
 };
 

@@ -98,18 +98,18 @@ template <typename T> __device__ T ss_warp_sum(T value)
 
 /* Sums each of up to 32 values over a warp's lanes, and returns the sum of value i to lane i. Every
  * round halves the values that a lane holds, so this needs about one shuffle for each. */
-template <int DISTANCE = 1, int COUNT>
-__device__ float ss_warp_sum_each(const float (&values)[COUNT])
+template <int DISTANCE = 1, typename T, int COUNT>
+__device__ T ss_warp_sum_each(const T (&values)[COUNT])
 {
     if constexpr (DISTANCE == SS_WARP_SIZE) {
         static_assert(COUNT == 1);
         return values[0];
     } else {
         const bool keeps_odd = threadIdx.x & DISTANCE;
-        float halved[(COUNT + 1) / 2];
+        T halved[(COUNT + 1) / 2];
 #pragma unroll
         for (int i = 0; i < COUNT; i += 2) {
-            const float even = values[i], odd = values[i + 1 < COUNT ? i + 1 : i];
+            const T even = values[i], odd = values[i + 1 < COUNT ? i + 1 : i];
             halved[i / 2] = (keeps_odd ? odd : even) +
                             __shfl_xor_sync(SS_WARP_ALL_LANES, keeps_odd ? even : odd, DISTANCE);
         }

@@ -36,7 +36,7 @@ __global__ void lag_sum_kernel(const __grid_constant__ ss_fgn_args args, int seg
         };
         ss_fgn_add_lag_products<STEPS>(lag, get, sums);
     }
-    const Real sum = ss_fgn_warp_lag_sums(sums);
+    const Real sum = ss_warp_sum_each(sums);
     if (threadIdx.x % SS_WARP_SIZE < SS_FGN_LAG_GROUP)
         args.segment_sums[threadIdx.x % SS_WARP_SIZE * entries + entry] = sum;
 }

@@ -44,24 +44,6 @@ __device__ void ss_fgn_add_lag_products(int lag, Get get, Real (&sums)[SS_FGN_LA
     }
 }
 
-/* Adds up the sums of a warp's lanes, and returns to lane l the total for lag l mod 8. In each of
- * the first three rounds a lane keeps half of its sums, and sends the other half to its partner. */
-template <typename Real> __device__ Real ss_fgn_warp_lag_sums(Real (&sums)[SS_FGN_LAG_GROUP])
-{
-#pragma unroll
-    for (int half = SS_FGN_LAG_GROUP / 2; half > 0; half /= 2)
-#pragma unroll
-        for (int k = 0; k < half; k++) {
-            const bool upper = threadIdx.x & half;
-            const Real sent = upper ? sums[k] : sums[k + half],
-                       kept = upper ? sums[k + half] : sums[k];
-            sums[k] = kept + __shfl_xor_sync(SS_WARP_ALL_LANES, sent, half);
-        }
-    for (int distance = SS_FGN_LAG_GROUP; distance < SS_WARP_SIZE; distance *= 2)
-        sums[0] += __shfl_xor_sync(SS_WARP_ALL_LANES, sums[0], distance);
-    return sums[0];
-}
-
 /* Adds up the threads' sums for the group that starts at `lag`, and stores them as this CUDA
  * block's segment of args.segment_sums. */
 template <int THREADS, typename Real>
@@ -71,7 +53,7 @@ __device__ void ss_fgn_store_lag_sums(const ss_fgn_args &args, int lag,
     __shared__ Real by_warp[SS_FGN_LAG_GROUP][THREADS / SS_WARP_SIZE];
     if (lag)
         __syncthreads(); /* Wait until the previous group's sums have been read. */
-    const Real sum = ss_fgn_warp_lag_sums(sums);
+    const Real sum = ss_warp_sum_each(sums);
     if (threadIdx.x % SS_WARP_SIZE < SS_FGN_LAG_GROUP)
         by_warp[threadIdx.x % SS_WARP_SIZE][threadIdx.x / SS_WARP_SIZE] = sum;
     __syncthreads();

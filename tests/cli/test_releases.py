@@ -214,6 +214,15 @@ def test_a_build_does_without_mpi_only_if_it_is_told_to(configure, tmp_path):
         assert (done.returncode, sources()) == (0, {source}), done.stderr
 
 
+def test_an_mpicc_without_its_headers_counts_as_no_mpi(configure, tmp_path):
+    mpicc = tmp_path / "mpicc"
+    mpicc.write_text('#!/bin/sh\necho "fatal error: mpi.h: No such file or directory" >&2\nexit 1\n')
+    mpicc.chmod(0o755)
+    done = configure("-DSIGSWEEP_MPI=AUTO", f"-DMPI_C_COMPILER={mpicc}")
+    assert "without MPI" in done.stdout
+    assert "Could NOT find MPI" not in done.stdout
+
+
 def test_a_missing_library_is_named_with_its_package(configure):
     assert "libsoxr-dev" in configure("-Dsoxr_LIBRARY=").stderr
     assert "libhdf5-dev" in configure("-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON").stderr

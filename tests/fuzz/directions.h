@@ -1,4 +1,4 @@
-/* The checks that the fuzzers of CSV tables and of FITS tables share. */
+/* The checks that the fuzzers of the files of directions share. */
 #pragma once
 
 #include <stddef.h>

@@ -226,7 +226,8 @@ static ss_status run_unit(void *state, ss_device *device, const ss_box *unit, vo
     return SS_OK;
 }
 
-/* PRNs are joined if each is one unit. A unit's work is the values of its interpolated bins. */
+/* PRNs are joined if each is one unit. A unit's cost is the number of values in its interpolated
+ * bins. */
 static void join_units(const void *state, const ss_device_budget *budget,
                        uint64_t shape[SS_MAX_AXES])
 {

@@ -23,8 +23,10 @@ typedef struct {
 /* Returns a PRN's threshold in the receiver's search space. */
 double ss_acquire_receiver_threshold(ss_acquire_receiver *receiver, int prn, double false_alarm);
 
-/* Returns the first of the Doppler bins with the highest peak, and the mean cell of them all. */
+/* Returns the first of the Doppler bins with the highest peak. */
 int ss_acquire_highest_bin(const ss_acquire_bin_stats *bins, int count);
+
+/* Returns the mean of all cells in these Doppler bins. */
 double ss_acquire_mean_cell(const ss_acquire_bin_stats *bins, int count);
 
 /* Returns the peak, from the statistics of all the grid's Doppler bins. */

@@ -19,13 +19,13 @@ void ss_acquire_refined_bins(const ss_acquire_refinement *refinement, const ss_a
 {
     memcpy(bins, refinement->searched, grid->bins * sizeof *bins);
     for (int i = 0; i < refinement->count; i++)
-        bins[refinement->bins[i]] = refinement->exact[i];
+        bins[refinement->refined[i]] = refinement->exact[i];
 }
 
 static bool is_approximate(const ss_acquire_refinement *r, const ss_acquire_grid *grid, int bin)
 {
     for (int i = 0; i < r->count; i++)
-        if (r->bins[i] == bin)
+        if (r->refined[i] == bin)
             return false;
     return bin >= 0 && bin < grid->bins;
 }
@@ -65,7 +65,7 @@ static ss_status queue_next(ss_acquire_receiver *receiver, ss_acquire_refinement
     r->is_done = next < 0;
     if (r->is_done)
         return SS_OK;
-    r->bins[r->count] = next;
+    r->refined[r->count] = next;
     const int bin = grid->first_bin + next;
     const ss_acquire_query query = ss_acquire_receiver_query(receiver, r->prn, bin, bin + 1);
     ss_acquire_subband_plan plan;

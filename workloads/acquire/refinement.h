@@ -13,12 +13,13 @@ typedef struct {
     double threshold; /* The threshold for noise alone, as a multiple of a noise cell's mean. */
     double level;     /* The same in the engine's units. */
     bool is_done;
-    int count;                        /* The number of Doppler bins that have been refined. */
-    int bins[SS_ACQUIRE_MAX_REFINED]; /* Those bins, counted from the grid's first. */
+    int count;                           /* The number of Doppler bins that have been refined. */
+    int refined[SS_ACQUIRE_MAX_REFINED]; /* Those bins, counted from the grid's first. */
     ss_acquire_bin_stats exact[SS_ACQUIRE_MAX_REFINED];
 } ss_acquire_refinement;
 
-/* Refines `count` PRNs of one carrier. `scratch` has room for the statistics of all Doppler bins.
+/* Refines `count` PRNs of one carrier, which are at most SS_GNSS_PRN_COUNT. `scratch` has room for
+ * the statistics of all Doppler bins.
  */
 ss_status ss_acquire_refine(ss_acquire_receiver *receiver, ss_acquire_refinement *prns,
                             size_t count, ss_acquire_bin_stats *scratch, ss_error *err);
