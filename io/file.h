@@ -25,7 +25,10 @@ ss_status ss_file_write(const ss_file *file, uint64_t offset, const void *data, 
 /* Waits until all that was written is on the disk. Delayed write errors are reported here. */
 ss_status ss_file_sync(const ss_file *file, ss_error *err);
 
-/* Starts writing an extent of the file from the page cache to the disk, and does not wait. */
+/* Starts writing an extent of the file from the page cache to the disk, and does not wait. With 0
+ * bytes, the extent reaches to the end of the file. This pays after a write of
+ * SS_FILE_WORTH_WRITEBACK bytes. */
+enum { SS_FILE_WORTH_WRITEBACK = 1 << 20 };
 void ss_file_start_writeback(const ss_file *file, uint64_t offset, size_t bytes);
 
 /* Drops the file's synced pages from this node's page cache, so that the next read comes from the

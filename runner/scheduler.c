@@ -35,7 +35,12 @@ static ss_status record(ss_scheduler *scheduler, const ss_unit_range *range,
         return SS_OK;
     if (ss_records_arrange(records, scheduler->checkpoint->partition, range, &scheduler->error))
         return scheduler->error.status;
-    return ss_checkpoint_write(scheduler->checkpoint, records, done, &scheduler->error);
+    if (ss_checkpoint_write(scheduler->checkpoint, records, done, &scheduler->error))
+        return scheduler->error.status;
+    /* Large records go to the disk during the next assignment, and not when the run ends. */
+    if (records->bytes.size >= SS_FILE_WORTH_WRITEBACK)
+        ss_file_start_writeback(&scheduler->checkpoint->file, 0, 0);
+    return SS_OK;
 }
 
 /* Counts the reported units that belong to a split point, which are those after the last whole

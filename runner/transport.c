@@ -44,14 +44,13 @@ ss_status ss_transport_write(const ss_transport *transport, uint64_t offset, con
                              size_t bytes, ss_error *err)
 {
     /* A write of this many bytes starts for the disk at once, so that a sync has less to do. */
-    enum { WORTH_FLUSHING = 1 << 20 };
     if (!transport->file) {
         send_to_scheduler(&(header){.is_write = true, .offset = offset}, data, bytes);
         return SS_OK;
     }
     if (ss_file_write(transport->file, offset, data, bytes, err))
         return err->status;
-    if (bytes >= WORTH_FLUSHING)
+    if (bytes >= SS_FILE_WORTH_WRITEBACK)
         ss_file_start_writeback(transport->file, offset, bytes);
     return SS_OK;
 }
