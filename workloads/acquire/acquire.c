@@ -266,10 +266,13 @@ static ss_status find_peaks(acquire *a, const point_report *report, const size_t
     ss_acquire_refinement *prns = (ss_acquire_refinement *)a->refinements.data;
     for (size_t i = 0; i < count; i++) {
         const int prn = a->prns.numbers[prn_indices[i]];
+        /* Only in the wipe-off sum does the threshold depend on the PRN's code. */
+        const double threshold =
+            i > 0 && !grid->wipes_off
+                ? prns[0].threshold
+                : ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm);
         prns[i] = (ss_acquire_refinement){
-            .prn = prn,
-            .searched = bins_of(a, report, prn_indices[i]),
-            .threshold = ss_acquire_receiver_threshold(receiver, prn, a->params->false_alarm)};
+            .prn = prn, .searched = bins_of(a, report, prn_indices[i]), .threshold = threshold};
     }
     if (a->plan.method == SS_ACQUIRE_FAST && ss_acquire_refine(receiver, prns, count, bins, err))
         return err->status;
