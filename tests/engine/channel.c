@@ -206,6 +206,39 @@ TEST(applying_the_channel_follows_its_formula)
     }
 }
 
+/* Returns the samples of one realization in a part of the span of `args`, as [antenna][sample][iq].
+ */
+static int16_t *samples_in(ss_channel_apply_args args, int first, int count)
+{
+    args.span.first = first;
+    args.span.count = args.summed_end = count;
+    args.phases = test_calloc(ss_channel_phase_pitch(&args.span), sizeof(float));
+    int16_t *samples = test_calloc(2 * ss_channel_span_items(&args.span), sizeof *samples);
+    run_on_device(args, samples, &(ss_channel_output_sums){0});
+    test_free((void *)args.phases);
+    return samples;
+}
+
+TEST(a_sample_has_the_same_bits_in_every_span)
+{
+    enum { TX = 4, RX = 3, LENGTH = 4000, FIRST = 7 * SS_CHANNEL_BRIDGE_SAMPLES, COUNT = 900 };
+    ss_complex *input = random_values((size_t)TX * LENGTH, 9000, 0);
+    ss_channel_apply_args args = {.span = {.realizations = 1, .antennas = RX},
+                                  .realization_samples = LENGTH,
+                                  .input = {.samples = input, .count = LENGTH, .peak = 8e4f},
+                                  .filter = {TX, 45, 48, 3, 12, 0.06f, 0, 1, RX, NULL},
+                                  .impairments = {.noise = 300}};
+    args.filter.taps = random_taps(&args);
+    int16_t *whole = samples_in(args, 0, LENGTH), *part = samples_in(args, FIRST, COUNT);
+    for (size_t rx = 0; rx < RX; rx++)
+        assert_memory_equal(part + 2 * rx * COUNT, whole + 2 * (rx * LENGTH + FIRST),
+                            sizeof *part * 2 * COUNT);
+    test_free(whole);
+    test_free(part);
+    test_free(args.filter.taps);
+    test_free(input);
+}
+
 TEST(wiener_phase_noise_is_continuous_from_any_sample)
 {
     const double increment_rad = 0.01;
@@ -245,6 +278,7 @@ int main(int argc, char **argv)
     rig = test_rig_open(argc > 1 ? argv[1] : "cpu", 2);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(applying_the_channel_follows_its_formula),
+        cmocka_unit_test(a_sample_has_the_same_bits_in_every_span),
         cmocka_unit_test(wiener_phase_noise_is_continuous_from_any_sample),
         cmocka_unit_test(a_fixed_sum_carries_and_keeps_small_parts)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
