@@ -43,13 +43,13 @@ ss_assignment ss_transport_exchange(const ss_transport *transport,
 ss_status ss_transport_write(const ss_transport *transport, uint64_t offset, const void *data,
                              size_t bytes, ss_error *err)
 {
-    /* A write of this many bytes starts for the disk at once, so that a sync has less to do. */
     if (!transport->file) {
         send_to_scheduler(&(header){.is_write = true, .offset = offset}, data, bytes);
         return SS_OK;
     }
     if (ss_file_write(transport->file, offset, data, bytes, err))
         return err->status;
+    /* A large write starts for the disk at once, so that a sync has less to do. */
     if (bytes >= SS_FILE_WORTH_WRITEBACK)
         ss_file_start_writeback(transport->file, offset, bytes);
     return SS_OK;

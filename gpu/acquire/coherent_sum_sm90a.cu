@@ -354,7 +354,6 @@ __global__ void __launch_bounds__(WARPS *SS_WARP_SIZE, 1)
 /* Says whether a slice has room for the code drift of every interpolated bin of the grid. */
 bool drift_fits(const ss_acquire_grid &grid, int bins_per_interp)
 {
-
     return slice_width(ss_acquire_code_drift(&grid, ss_acquire_farthest_bin(&grid) +
                                                         bins_per_interp)) <= PITCH;
 }

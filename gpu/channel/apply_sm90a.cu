@@ -280,7 +280,6 @@ template <bool INTEGER_INPUT> struct tile {
 __device__ void clear_weights(parts &of)
 {
     auto *words = &of.weights[0][0][0];
-
     static_assert(RUN * BLOCK == THREADS);
     words[threadIdx.x] = words[WEIGHT_BLOCKS * BLOCK - 1 - threadIdx.x] = {};
 }
